@@ -1,0 +1,1 @@
+"""Neighbours and labels in, tags out."""

@@ -1,0 +1,1 @@
+"""Label files: one reader a file."""

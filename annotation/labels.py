@@ -1,0 +1,63 @@
+"""What people have said about the photos of one dataset: all that a tagger may learn from."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+
+class LabelSet:
+    """Each labelled photo's answers: a word, and whether it is present.
+
+    A word that a photo lacks is unknown, unless it is in `exhaustive` and the photo is `covered`. Those are a
+    complete dataset's own words, and the photos that its label file lists.
+
+    Taggers follow changes through `changed_since`, so that a new label costs the same in a set of any size.
+    """
+
+    def __init__(self) -> None:
+        self.answers: dict[int, dict[str, bool]] = {}
+        self.covered: set[int] = set()
+        self.exhaustive: frozenset[str] = frozenset()
+        # How many photos have each word, and how many have any answer about it.
+        self.present: Counter[str] = Counter()
+        self.answered: Counter[str] = Counter()
+        self._changes: list[int] = []
+
+    @classmethod
+    def from_keywords(cls, keywords: Mapping[int, Iterable[str]], complete: bool) -> "LabelSet":
+        labels = cls()
+        for photo, words in keywords.items():
+            labels.set(photo, dict.fromkeys(words, True), covered=complete)
+        labels.exhaustive = frozenset(labels.present if complete else ())
+        return labels
+
+    def set(self, photo: int, answers: Mapping[str, bool], covered: bool = False) -> None:
+        """Replace all that is known of a photo. With no answers and not covered, it is forgotten."""
+        old = self.answers.pop(photo, {})
+        _subtract(self.answered, old)
+        _subtract(self.present, (word for word in old if old[word]))
+        if answers or covered:
+            self.answers[photo] = dict(answers)
+            self.answered.update(answers.keys())
+            self.present.update(word for word in answers if answers[word])
+        (self.covered.add if covered else self.covered.discard)(photo)
+        self._changes.append(photo)
+
+    def answer(self, photo: int, word: str) -> bool | None:
+        """Yes, no, or None where nobody has said."""
+        implied = False if photo in self.covered and word in self.exhaustive else None
+        return self.answers.get(photo, {}).get(word, implied)
+
+    @property
+    def version(self) -> int:
+        return len(self._changes)
+
+    def changed_since(self, version: int) -> list[int]:
+        """The photos set since `version` was current, each once. All of them for version 0."""
+        return list(dict.fromkeys(self._changes[version:]))
+
+
+def _subtract(counts: Counter[str], words: Iterable[str]) -> None:
+    for word in words:
+        counts[word] -= 1
+        if not counts[word]:
+            del counts[word]

@@ -1,0 +1,1 @@
+"""Words: their spelling, their stems, and the starter vocabulary."""

@@ -1,0 +1,18 @@
+"""The tagging methods: one protocol, and one registry."""
+
+from pkgutil import resolve_name
+
+from annotation.methods.base import Tagger
+from indexing.errors import AnnorError
+from indexing.stores.base import Store
+
+DEFAULT_METHOD = "auto"
+# Name to `module:callable`, which takes a store. Imported on use, so one method never slows another's start.
+METHODS = {"auto": "annotation.methods.auto.tagger:AutoTagger"}
+
+
+def open_tagger(method: str, store: Store) -> Tagger:
+    if method not in METHODS:
+        raise AnnorError(f"There is no method {method!r}. Choose one of: {', '.join(METHODS)}.")
+    tagger: Tagger = resolve_name(METHODS[method])(store)
+    return tagger

@@ -1,0 +1,1 @@
+"""Pixels in, neighbours out. Knows arrays and ids, not words."""
