@@ -47,6 +47,11 @@ class LabelSet:
         implied = False if photo in self.covered and word in self.exhaustive else None
         return self.answers.get(photo, {}).get(word, implied)
 
+    def absent(self, word: str) -> int:
+        """About how many photos are known not to have a word."""
+        answered = max(self.answered[word], len(self.covered) if word in self.exhaustive else 0)
+        return answered - self.present[word]
+
     @property
     def version(self) -> int:
         return len(self._changes)

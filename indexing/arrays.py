@@ -12,3 +12,7 @@ def largest(values: np.ndarray, count: int) -> np.ndarray:
     """The positions of the `count` largest values, largest first."""
     chosen = np.argpartition(-values, count)[:count] if count < len(values) else np.arange(len(values))
     return chosen[np.argsort(-values[chosen], kind="stable")]
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(logits / 2)

@@ -37,9 +37,7 @@ def average_precision(scores: np.ndarray, truth: np.ndarray) -> float:
 
 
 def mean_average_precision(scores: np.ndarray, truth: np.ndarray) -> float:
-    return float(
-        np.mean([average_precision(scores[:, w], truth[:, w]) for w in np.flatnonzero(truth.any(0))])
-    )
+    return float(np.mean([average_precision(scores[:, w], truth[:, w]) for w in np.flatnonzero(truth.any(0))]))
 
 
 def calibration_error(scores: np.ndarray, truth: np.ndarray, least: float = 0.1) -> float:

@@ -7,6 +7,11 @@ from typing import Protocol
 from PIL import Image
 
 from annotation.labels import LabelSet
+from indexing.errors import AnnorError
+
+
+class NotIndexedError(AnnorError):
+    """A photo was asked about by id, and the index does not have it."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import platformdirs
 
+from indexing.atomic import write_whole
+
 # Raise this when a change to the builder should rebuild every cached graph.
 GRAPH_FORMAT = 1
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider")
@@ -19,7 +21,6 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@cache
 def gpu_providers() -> list[str]:
     import onnxruntime
 
@@ -75,7 +76,7 @@ class Network:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self.path.with_suffix(".lock")):
                 if not self.path.exists():  # Another process may have built it meanwhile.
-                    self._write(self._build(self.bits))
+                    write_whole(self.path, [self._build(self.bits)])
         return self.path
 
     def load(self) -> Any:
@@ -86,17 +87,6 @@ class Network:
 
     def __call__(self, array: np.ndarray) -> np.ndarray:
         return self.load().run(None, {"input": array})[0]
-
-    def _write(self, graph: bytes) -> None:
-        """Whole or not at all, even if the disk fills or the power fails."""
-        partial = self.path.with_suffix(".partial")
-        try:
-            with partial.open("wb") as file:
-                file.write(graph)
-                os.fsync(file.fileno())
-            partial.replace(self.path)
-        finally:
-            partial.unlink(missing_ok=True)
 
 
 def _saturation_probe(_bits: int) -> bytes:

@@ -95,6 +95,11 @@ def shared_siglip() -> Siglip:
     return Siglip()
 
 
+def compile_siglip() -> None:
+    """For running in a process of its own."""
+    Siglip().compile()
+
+
 def _pixels(image: Image.Image) -> np.ndarray:
     return np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR))
 
@@ -105,7 +110,5 @@ def _build(tower: Any, prefix: str, samples: list[np.ndarray], bits: int) -> byt
     WEIGHTS.verify()
     with safe_open(WEIGHTS.path(), "numpy") as file:
         names = [name for name in file.keys() if name.startswith(prefix) and name != _TOKEN_TABLE]  # noqa: SIM118
-        describe = partial(
-            tower, weights={name.removeprefix(prefix): file.get_tensor(name) for name in names}
-        )
+        describe = partial(tower, weights={name.removeprefix(prefix): file.get_tensor(name) for name in names})
     return float32_graph(describe) if bits == 32 else tuned_graph(describe, samples, bits)

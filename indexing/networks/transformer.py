@@ -34,7 +34,8 @@ def _attention(g: Graph, x: Tensor, weights: Weights, layer: str, heads: int) ->
     # Attention averages values, so a shift and scale of the values pass through it unchanged.
     value = output.absorb(*value)
     query = (query[0] * (width // heads) ** -0.5, query[1] * (width // heads) ** -0.5)
-    together = Dense(g, f"{layer}.qkv", *map(np.hstack, zip(query, key, value, strict=True)))
+    weight, bias = map(np.hstack, zip(query, key, value, strict=True))
+    together = Dense(g, f"{layer}.qkv", weight, bias)
 
     x = together(layer_norm(g, x, *together.absorb(*affine(weights, f"{layer}.layer_norm1"))))
     q, k, v = g.ops("Split", 3, g.op("Reshape", x, [0, 3 * heads, -1]), axis=1, num_outputs=3)

@@ -11,7 +11,7 @@ from typing import Any
 from indexing.errors import AnnorError
 
 # Called with the bytes done and the bytes in all.
-Progress = Callable[[int, int], None]
+Progress = Callable[[int, int], object]
 
 
 class WeightsError(AnnorError):

@@ -2,6 +2,7 @@
 
 import io
 import os
+import stat
 import struct
 import warnings
 from dataclasses import dataclass
@@ -16,10 +17,6 @@ from indexing.photos.colour import to_eight_bits, to_srgb
 MAX_PIXELS = 300_000_000
 MAX_BYTES = 500_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
-SUFFIXES = frozenset(
-    {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif", ".hif"}
-    | {".tif", ".tiff", ".gif", ".bmp"}
-)
 # Features and thumbnails start from a shorter side of at least this, where the photo has it.
 WORKING_SIDE = 336
 
@@ -83,6 +80,8 @@ def decode(source: Source, side: int | None = WORKING_SIDE) -> Decoded:
 def open_photo(path: str | os.PathLike[str]) -> IO[bytes]:
     """Open a file for `decode`, failing in the same way as it does."""
     try:
+        if not stat.S_ISREG(os.stat(path).st_mode):  # noqa: PTH116  Opening a pipe would wait for ever.
+            raise BadPhotoError("This is not an ordinary file.")
         return open(path, "rb")  # noqa: PTH123
     except OSError as error:
         raise BadPhotoError(f"The file cannot be read: {error.strerror}.") from error

@@ -1,0 +1,4 @@
+from annor_web.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,36 @@
+"""The one place that turns errors into API responses. Each has a `detail` that can be shown as it is."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError as InvalidError
+from django.http import Http404
+from rest_framework import exceptions
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from annor_web.failures import ForbiddenError, is_disk_full
+from indexing.errors import AnnorError
+from indexing.networks.weights import WeightsError
+from indexing.stores.base import StoreError
+
+
+def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    if is_disk_full(error):
+        return None  # The middleware answers, as it does for pages.
+    if isinstance(error, AnnorError):
+        unavailable = isinstance(error, StoreError | WeightsError)
+        status = 403 if isinstance(error, ForbiddenError) else 503 if unavailable else 400
+        return Response({"detail": str(error)}, status)
+    if isinstance(error, InvalidError):
+        return Response({"detail": " ".join(error.messages)}, 400)
+    if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
+        detail = " ".join(f"{field}: {_first(problems)}" for field, problems in error.detail.items())
+        return Response({"detail": detail, "fields": error.detail}, 400)
+    return exception_handler(exceptions.NotFound() if isinstance(error, Http404) else error, context)
+
+
+def _first(problems: Any) -> Any:
+    """A field's problems come as a list or, for a field that is itself a list, by position."""
+    if isinstance(problems, dict):
+        problems = list(problems.values())
+    return _first(problems[0]) if isinstance(problems, list) else problems

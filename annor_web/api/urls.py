@@ -1,0 +1,28 @@
+from django.urls import path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.routers import SimpleRouter
+
+from annor_web.accounts import api as accounts
+from annor_web.library import api as library
+from annor_web.tagging import api as tagging
+
+router = SimpleRouter(trailing_slash=False)
+router.register("photos", library.PhotoViewSet, "api-photo")
+router.register("datasets", library.DatasetViewSet, "api-dataset")
+router.register("users", accounts.UserViewSet, "api-user")
+router.register("invitations", accounts.InvitationViewSet, "api-invitation")
+router.register("tokens", accounts.TokenViewSet, "api-token")
+
+schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation)
+urlpatterns = [
+    *router.urls,
+    path("photos/<int:pk>/tags/<path:word>", library.TagView.as_view()),
+    path("words", library.WordsView.as_view()),
+    path("me", accounts.MeView.as_view()),
+    path("me/password", accounts.PasswordView.as_view()),
+    path("status", tagging.StatusView.as_view()),
+    path("status/retry", tagging.RetryView.as_view()),
+    path("schema", schema, name="schema"),
+    path("docs", SpectacularSwaggerSplitView.as_view(template_name="api_docs.html"), name="api-docs"),
+]

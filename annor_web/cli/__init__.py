@@ -1,0 +1,38 @@
+"""The `annor` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import os
+import sys
+
+import click
+
+from annor_web.cli import doctor, evaluate, importing, serving, tagging, users
+from annor_web.failures import plain_message
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="annor")
+def annor() -> None:
+    """Annor tags photos in your own words."""
+
+
+for command in (
+    serving.serve,
+    serving.worker,
+    importing.import_,
+    tagging.tag,
+    evaluate.evaluate,
+    users.user,
+    doctor.doctor,
+):
+    annor.add_command(command)
+
+
+def main() -> None:
+    # Work is spread over the cores a photo at a time; BLAS threads on top of that only fight for them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        annor(prog_name="annor")
+    except Exception as error:
+        if (message := plain_message(error)) is None:
+            raise
+        sys.exit(f"Error: {message}")

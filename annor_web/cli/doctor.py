@@ -1,0 +1,24 @@
+import sys
+from dataclasses import asdict
+
+import click
+
+from annor_web.cli import options, output
+from annor_web.startup import set_up
+
+
+@click.command()
+@click.option("--mend", is_flag=True, help="Queue failed photos and those missing from the index again.")
+@options.as_json
+def doctor(mend: bool, as_json: bool) -> None:
+    """Check the installation, and say what to do about anything wrong."""
+    set_up()
+    from annor_web import checks
+
+    if mend:
+        output.prepare_model()
+        output.note(f"Mended {output.count(checks.mend(), 'photo')}.")
+    findings = checks.run_checks()
+    for each in findings:
+        output.emit(as_json, asdict(each), f"{'ok  ' if each.ok else 'FAIL'}  {each.check:<9} {each.detail}")
+    sys.exit(not all(each.ok for each in findings))

@@ -1,0 +1,79 @@
+import os
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from annor_web.cli import options, output
+from annor_web.cli.importing import import_collection
+from annotation.formats.records import Collection, Skipped
+
+
+@click.group()
+@click.pass_context
+def evaluate(context: click.Context) -> None:
+    """Measure quality on labelled photos, in a scratch home. Your library is not touched."""
+    os.environ["ANNOR_HOME"] = context.with_resource(TemporaryDirectory(prefix="annor-"))
+    os.environ.pop("ANNOR_INDEX_URL", None)
+
+
+@evaluate.command()
+@click.option("--train", required=True, type=options.EXISTING, help="Labelled photos to import.")
+@click.option("--test", required=True, type=options.EXISTING, help="Labelled photos to tag.")
+@options.method
+@click.option("--top", metavar="N", type=click.IntRange(1), default=5, show_default=True, help="Tags a photo.")
+@options.vocabulary
+@click.option("--labelled", metavar="N", type=click.IntRange(0), help="Import only N photos, chosen at random.")
+@click.option(
+    "--withhold", metavar="SHARE", type=click.FloatRange(0, 1), default=0, help="Drop this share of keywords."
+)
+@click.option("--partial", is_flag=True, help="Import the keywords as partial. --withhold implies it.")
+@click.option("--seed", metavar="N", type=int, default=0, show_default=True, help="For the random choices.")
+@options.as_json
+def tags(
+    train: Path,
+    test: Path,
+    method: str,
+    top: int,
+    vocabulary: list[str] | None,
+    labelled: int | None,
+    withhold: float,
+    partial: bool,
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Import one set, tag another, and score the tags word by word."""
+    from annotation.evaluation.tags import score_tags, thin
+    from annotation.formats.folder import read_folder
+
+    training, testing = read_folder(train), read_folder(test)
+    questions = [photo for photo in testing.photos if photo.keywords]
+    words = vocabulary or training.words or testing.words
+    if not set(words) & set(testing.words):
+        raise click.ClickException(f"No photo in {test} has a keyword from the vocabulary. Is keywords.csv there?")
+    chosen = Collection(thin(training.photos, labelled, withhold, seed), training.skipped)
+    report = import_collection(chosen, "train", partial or withhold > 0)
+    from annor_web.tagging.files import tag_files
+
+    skipped, answers = report.skipped + testing.skipped, []
+    with output.progress("Tagging", len(questions)) as bar:
+        results = tag_files([photo.path for photo in questions], method, len(words), words)
+        for photo, result in zip(questions, results, strict=True):
+            bar.update()
+            if isinstance(result, Skipped):
+                skipped.append(result)
+            else:
+                answers.append((photo, result.tags))
+    output.note_skipped(skipped)
+    found = score_tags(answers, words, top)
+    output.emit(
+        as_json,
+        {"method": method, "labelled": report.photos, "top": top, **asdict(found)},
+        f"{method}, from {report.photos:,} labelled photos, {top} tags each for {found.photos:,} photos, "
+        f"over {found.words:,} words:\n"
+        f"precision {found.precision:.1f}  recall {found.recall:.1f}  F1 {found.f1:.1f}  N+ {found.n_plus}  "
+        f"mean AP {found.mean_ap:.3f}  calibration error {found.calibration_error:.3f}",
+    )
+    sys.exit(bool(skipped))

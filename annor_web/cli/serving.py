@@ -1,0 +1,26 @@
+import click
+
+from annor_web.startup import set_up
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks one.")
+@click.option("--workers", type=click.IntRange(0, 256), help="Worker processes.  [default: one a core, up to 4]")
+@click.option("--demo", is_flag=True, help="Load a few sample photos, as a dataset that can be removed.")
+def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
+    """Run the site and its workers."""
+    set_up()
+    from annor_web import server
+
+    server.serve(host, port, workers, demo)
+
+
+@click.command()
+@click.option("--supervised", is_flag=True, hidden=True)
+def worker(supervised: bool) -> None:
+    """Run one more worker for a site that is already being served."""
+    set_up()
+    from annor_web.jobs.worker import run_worker
+
+    run_worker(supervised)

@@ -1,0 +1,1 @@
+"""Background work: rows in SQL, which Celery wakes workers to claim."""

@@ -1,0 +1,31 @@
+"""Adding jobs."""
+
+import logging
+
+from django.db import transaction
+
+from annor_web.jobs.models import UNFINISHED, Job
+
+# A person who is waiting goes ahead of bulk work.
+URGENT, BULK = 0, 1_000_000
+
+log = logging.getLogger(__name__)
+
+
+def enqueue(kind: str, subject: int = 0, priority: int = URGENT, wake_workers: bool = True) -> Job:
+    """Call it in the transaction of its cause, so that neither exists without the other."""
+    job = Job.objects.filter(kind=kind, subject=subject, state__in=UNFINISHED).first()
+    job = job or Job.objects.create(kind=kind, subject=subject, priority=priority)
+    if wake_workers:
+        transaction.on_commit(wake)
+    return job
+
+
+def wake() -> None:
+    """Send a worker to the table. A message that is lost only costs time: the sweep sends another."""
+    from annor_web.celery import work
+
+    try:
+        work.delay()
+    except Exception as error:
+        log.warning("Could not wake a worker: %s", error)

@@ -1,0 +1,1 @@
+"""Datasets, photos and what people say about them."""

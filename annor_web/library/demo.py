@@ -1,0 +1,31 @@
+"""Sample photos for a first look."""
+
+from annor_web.library.importing import store_record
+from annor_web.library.models import Dataset
+from annotation.formats.records import PhotoRecord
+from indexing.photos.samples import sample_path
+
+NOTE = "Sample photos from scikit-image, with model-labelled keywords. Nothing here teaches the tagger."
+KEYWORDS = {
+    "grass.png": "grass, texture",
+    "brick.png": "bricks, texture",
+    "moon.png": "moon, craters",
+    "page.png": "page, text",
+    "coins.png": "coins",
+    "hubble_deep_field.jpg": "galaxies, space",
+    "camera.png": "photographer, tripod",
+    "rocket.jpg": "rocket, launch pad",
+    "motorcycle_left.png": "motorcycle, garage",
+    "astronaut.png": "astronaut, flag",
+    "coffee.png": "coffee, spoon",
+    "chelsea.png": "cat",
+}
+
+
+def load_demo() -> None:
+    """The server's workers tag the photos, once the model is there."""
+    dataset, _ = Dataset.objects.get_or_create(
+        owner=None, name="Demo photos", defaults={"note": NOTE, "teaches": False}
+    )
+    for name, keywords in KEYWORDS.items():
+        store_record(dataset, False, PhotoRecord(sample_path(name), name, keywords.split(", ")))

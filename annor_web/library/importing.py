@@ -1,0 +1,98 @@
+"""Importing photos and their keywords into a shared dataset."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from django.db import transaction
+
+from annor_web.jobs import leases, queue, runner
+from annor_web.jobs.models import Job
+from annor_web.library import intake, labels
+from annor_web.library.models import Dataset, Photo, Status
+from annor_web.tagging.embedding import embed
+from annor_web.threads import in_threads
+from annotation.formats.records import Collection, PhotoRecord, Skipped
+from indexing.errors import AnnorError
+from indexing.photos.decode import BadPhotoError, open_photo
+
+
+@dataclass
+class Report:
+    """`photos` counts distinct photos, new or not. `duplicates` pairs a file with the photo it repeats."""
+
+    photos: int = 0
+    new: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+    duplicates: list[tuple[str, str]] = field(default_factory=list)
+
+
+def shared_dataset(name: str) -> Dataset:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= 100:
+        raise AnnorError("A dataset's name has from 1 to 100 characters.")
+    with transaction.atomic():
+        shared = Dataset.objects.filter(owner=None)
+        return shared.filter(name__iexact=name).first() or shared.create(name=name)
+
+
+def import_photos(
+    collection: Collection, dataset: Dataset, complete: bool, tick: Callable[[], object] = lambda: None
+) -> Report:
+    """Returns when every photo is ready or has failed. Run again, it goes on from where it stopped."""
+    if complete:
+        _make_exhaustive(dataset, collection.words)
+    report, seen = Report(skipped=list(collection.skipped)), set()
+    results = in_threads(partial(_import, dataset, complete), collection.photos)
+    for record, result in zip(collection.photos, results, strict=True):
+        tick()
+        if isinstance(result, Skipped):
+            report.skipped.append(result)
+            continue
+        seen.add(result.photo.pk)
+        report.new += not result.duplicate
+        if result.photo.name != record.name:
+            report.duplicates.append((record.name, result.photo.name))
+
+    # A server's workers, or an import that was killed, may hold some of the jobs.
+    while dataset.photos.filter(status=Status.WAITING).exists():
+        leases.release_abandoned()
+        runner.drain()
+        time.sleep(0.05)
+    failed = [photo for photo in dataset.photos.filter(status=Status.FAILED) if photo.pk in seen]
+    report.skipped += [Skipped(photo.name, photo.error) for photo in failed]
+    report.photos = len(seen) - len(failed)
+    return report
+
+
+def store_record(dataset: Dataset, complete: bool, record: PhotoRecord) -> intake.Intake:
+    """Store a photo with its keywords, and queue it as bulk work."""
+
+    def label(photo: Photo) -> Job | None:
+        # A row with no keywords is more likely not yet filled in than a photo of nothing.
+        if record.keywords:
+            labels.import_keywords(photo, record.keywords, covered=complete)
+        return intake.request_tags(photo, queue.BULK, wake_workers=False)
+
+    with open_photo(record.path) as file:
+        return intake.take_in(dataset, record.name, file, label)
+
+
+def _import(dataset: Dataset, complete: bool, record: PhotoRecord) -> intake.Intake | Skipped:
+    try:
+        taken = store_record(dataset, complete, record)
+    except BadPhotoError as error:
+        return Skipped(record.name, str(error))
+    if taken.job:  # The pixels are at hand, so doing the job here saves decoding them again.
+        runner.run(taken.job.pk, partial(embed, image=taken.image))
+    return taken
+
+
+@transaction.atomic
+def _make_exhaustive(dataset: Dataset, words: list[str]) -> None:
+    dataset.refresh_from_db()
+    if not set(words) <= set(dataset.exhaustive):
+        dataset.exhaustive = sorted({*dataset.exhaustive, *words})
+        dataset.save(update_fields=["exhaustive"])
+        labels.next_revision(dataset.pk)

@@ -1,0 +1,87 @@
+"""Taking a photo in. Uploads and imports both come through here."""
+
+import hashlib
+import io
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import IO
+
+from django.db import IntegrityError, transaction
+from PIL import Image
+
+from annor_web.accounts.models import User
+from annor_web.jobs import queue
+from annor_web.jobs.models import Job
+from annor_web.library import files
+from annor_web.library.models import Dataset, Photo, Status
+from indexing.photos.decode import check_size, decode
+
+MAX_NAME = 1000
+
+
+@dataclass(frozen=True)
+class Intake:
+    """`image` is None if the dataset had these bytes already, and `job` if they need no more work."""
+
+    photo: Photo
+    image: Image.Image | None
+    job: Job | None
+
+    @property
+    def duplicate(self) -> bool:
+        return self.image is None
+
+
+def uploads_of(user: User) -> Dataset:
+    return Dataset.objects.get_or_create(owner=user, name=f"{user.name}’s uploads")[0]
+
+
+def upload(dataset: Dataset, name: str, file: IO[bytes]) -> Intake:
+    # Each photo queues behind the dataset's own backlog, so one member's folder never holds up another.
+    backlog = dataset.photos.filter(status=Status.WAITING).count()
+    return take_in(dataset, name, file, lambda photo: request_tags(photo, queue.URGENT + backlog))
+
+
+def request_tags(photo: Photo, priority: int = queue.URGENT, wake_workers: bool = True) -> Job | None:
+    """Queue the photo, unless it is ready."""
+    with transaction.atomic(savepoint=False):
+        if not Photo.objects.filter(pk=photo.pk).exclude(status=Status.READY).update(status=Status.WAITING):
+            return None
+        photo.status = Status.WAITING
+        return queue.enqueue("embed", photo.pk, priority, wake_workers)
+
+
+def take_in(dataset: Dataset, name: str, file: IO[bytes], then: Callable[[Photo], Job | None]) -> Intake:
+    """Check and store a photo. `then` runs in the transaction that records it. A bad file leaves nothing."""
+    size = file.seek(0, io.SEEK_END)
+    check_size(size)
+    file.seek(0)
+    digest = hashlib.sha256()
+    while chunk := file.read(2**20):
+        digest.update(chunk)
+    name = name[-MAX_NAME:]
+    same = dataset.photos.filter(sha256=digest.hexdigest())
+    if not same.exists():
+        with files.decoding:
+            decoded = decode(file)
+        photo = Photo(dataset=dataset, name=name, sha256=digest.hexdigest(), key=uuid.uuid4().hex, size=size)
+        photo.width, photo.height, photo.media_type = decoded.width, decoded.height, decoded.media_type
+        try:
+            files.save(photo.key, files.ORIGINAL, file)
+            files.save_rendition(photo.key, "thumbnail", decoded.image)
+            with transaction.atomic():
+                photo.save()
+                return Intake(photo, decoded.image, then(photo))
+        except Exception as error:
+            files.delete_files(photo.key)
+            # The same bytes may have arrived by another request meanwhile.
+            if not (isinstance(error, IntegrityError) and same.exists()):
+                raise
+
+    with transaction.atomic():
+        photo = same.get()
+        if name not in (photo.name, *photo.other_names):
+            photo.other_names.append(name)
+            photo.save(update_fields=["other_names"])
+        return Intake(photo, None, then(photo))

@@ -1,0 +1,63 @@
+"""Recording what people say about a photo, and working out which answer stands."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from annor_web.accounts.models import User
+from annor_web.library.models import Dataset, Label, Origin, Photo
+from annotation.lexicon.words import clean_word
+from indexing.errors import AnnorError
+
+MAX_WORDS = 1000
+
+
+def in_force() -> QuerySet[Label]:
+    """Weakest first, so that of the labels about one word on one photo, the last one stands."""
+    return Label.objects.filter(withdrawn=None).order_by("origin", "id")
+
+
+def standing(photo: Photo) -> dict[str, Label]:
+    return {label.word: label for label in in_force().filter(photo=photo).select_related("author")}
+
+
+@transaction.atomic
+def correct(photo: Photo, text: str, present: bool, author: User) -> None:
+    word, labels = clean_word(text), standing(photo)
+    if (last := labels.get(word)) is None and len(labels) >= MAX_WORDS:
+        raise AnnorError(f"A photo has at most {MAX_WORDS:,} tags.")
+    if not (last and (last.origin, last.author, last.present) == (Origin.CORRECTION, author, present)):
+        Label.objects.create(photo=photo, word=word, present=present, origin=Origin.CORRECTION, author=author)
+        _announce(photo)
+
+
+@transaction.atomic
+def undo(photo: Photo, text: str, author: User) -> None:
+    """Withdraw the author's latest correction of a word, so that whatever stood before it stands again."""
+    own = in_force().filter(photo=photo, word=clean_word(text), origin=Origin.CORRECTION, author=author)
+    if label := own.last():
+        label.withdrawn = timezone.now()
+        label.save(update_fields=["withdrawn"])
+        _announce(photo)
+
+
+def import_keywords(photo: Photo, words: Iterable[str], covered: bool) -> None:
+    """Call it in a transaction. Repeating it changes nothing."""
+    had = set(photo.labels.filter(origin=Origin.IMPORT).values_list("word", flat=True))
+    new = [Label(photo=photo, word=w, present=True, origin=Origin.IMPORT) for w in words if w not in had]
+    if new or covered != photo.covered:
+        Label.objects.bulk_create(new)
+        _announce(photo, covered=covered)
+
+
+def next_revision(dataset_id: int) -> int:
+    """The update locks the dataset's row until commit, so revisions become visible in order."""
+    dataset = Dataset.objects.filter(pk=dataset_id)
+    dataset.update(revision=F("revision") + 1)
+    return dataset.values_list("revision", flat=True).get()
+
+
+def _announce(photo: Photo, **changes: bool) -> None:
+    Photo.objects.filter(pk=photo.pk).update(revision=next_revision(photo.dataset_id), **changes)

@@ -1,0 +1,84 @@
+from django.conf import settings
+from django.db import models
+
+
+class Dataset(models.Model):
+    """Private to its owner, or shared if it has none."""
+
+    name = models.CharField(max_length=100)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="datasets")
+    note = models.TextField(default="")
+    teaches = models.BooleanField(default=True)
+    # The words for which a covered photo's silence means "no". Empty unless the dataset is complete.
+    exhaustive = models.JSONField(default=list)
+    # Counts changes to its labels, so that every process can tell what it has not seen.
+    revision = models.BigIntegerField(default=0)
+    # The revision at which a labelled photo last left: no row remains to say which, so readers start over.
+    reset_revision = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "name"], name="own_dataset_name"),
+            models.UniqueConstraint(fields=["name"], condition=models.Q(owner=None), name="shared_dataset_name"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Status(models.TextChoices):
+    WAITING = "waiting"
+    READY = "ready"
+    FAILED = "failed"
+
+
+class Photo(models.Model):
+    """`width` and `height` are those of the upright, full-size photo."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="photos")
+    name = models.TextField()
+    other_names = models.JSONField(default=list)
+    sha256 = models.CharField(max_length=64)
+    # Names its files in the storage.
+    key = models.CharField(max_length=32, unique=True)
+    media_type = models.CharField(max_length=30)
+    size = models.BigIntegerField()
+    width = models.IntegerField()
+    height = models.IntegerField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    error = models.TextField(default="")
+    # Whether a complete label file lists it.
+    covered = models.BooleanField(default=False)
+    # The dataset's revision when this photo's labels last changed.
+    revision = models.BigIntegerField(default=0)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "sha256"], name="one_photo_for_same_bytes")]
+        indexes = [models.Index(fields=["dataset", "revision"]), models.Index(fields=["dataset", "status"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Origin(models.IntegerChoices):
+    """A higher one outranks a lower."""
+
+    IMPORT = 1, "import"
+    CROWD = 2, "crowd"
+    CORRECTION = 3, "correction"
+
+
+class Label(models.Model):
+    """One yes or no about a word. Rows are added and withdrawn, never rewritten."""
+
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="labels")
+    word = models.CharField(max_length=100)
+    present = models.BooleanField()
+    origin = models.SmallIntegerField(choices=Origin)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+    withdrawn = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.word}: {'yes' if self.present else 'no'}"

@@ -1,0 +1,32 @@
+"""Deleting photos and datasets: the records first, so that nothing can surface what is half gone."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annor_web.library.files import delete_files
+from annor_web.library.labels import next_revision
+from annor_web.library.models import Dataset, Photo
+from annor_web.tagging.taggers import forget
+
+BATCH = 500
+
+
+def delete_photo(photo: Photo) -> None:
+    _delete(photo.dataset_id, Photo.objects.filter(pk=photo.pk))
+
+
+def delete_dataset(dataset: Dataset) -> None:
+    while batch := list(dataset.photos.values_list("pk", flat=True)[:BATCH]):
+        _delete(dataset.pk, Photo.objects.filter(pk__in=batch))
+    dataset.delete()
+
+
+def _delete(dataset_id: int, photos: QuerySet[Photo]) -> None:
+    with transaction.atomic():
+        keys = dict(photos.values_list("pk", "key"))
+        if photos.filter(revision__gt=0).exists():
+            Dataset.objects.filter(pk=dataset_id).update(reset_revision=next_revision(dataset_id))
+        photos.delete()
+    forget(keys)
+    for key in keys.values():
+        delete_files(key)

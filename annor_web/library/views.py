@@ -1,0 +1,41 @@
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from annor_web.api.requests import user_of
+from annor_web.library import access
+from annor_web.library.models import Photo
+from indexing.photos.decode import MAX_BYTES
+from indexing.photos.files import SUFFIXES
+
+
+def library(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    if not user.is_member:
+        return render(request, "library/worker.html")
+    chosen = access.dataset_named(user, request.GET["dataset"]) if request.GET.get("dataset") else None
+    datasets = access.visible_datasets(user).defer("exhaustive").annotate(count=Count("photos"))
+    context = {
+        "datasets": datasets.order_by("name"),
+        "chosen": chosen,
+        "manages": chosen and access.manages(user, chosen),
+        "suffixes": ",".join(SUFFIXES),
+        "max_bytes": MAX_BYTES,
+    }
+    return render(request, "library/library.html", context)
+
+
+def photo(request: HttpRequest, pk: int) -> HttpResponse:
+    user = user_of(request)
+    shown = get_object_or_404(access.visible_photos(user), pk=pk)
+    # The arrow keys walk the grid that the photo was opened from.
+    whole = "dataset" not in request.GET and shown.dataset.owner_id in (None, user.pk)
+    grid = Photo.objects.filter(dataset__in=access.own_and_shared(user.pk) if whole else [shown.dataset])
+    context = {
+        "photo": shown,
+        "whole": whole,
+        "newer": grid.filter(pk__gt=pk).order_by("pk").first(),
+        "older": grid.filter(pk__lt=pk).order_by("-pk").first(),
+        "manages": access.manages(user, shown.dataset),
+    }
+    return render(request, "library/photo.html", context)

@@ -1,0 +1,46 @@
+"""Tagging files that are not in the library, from the shared datasets' labels. No photo is stored."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+from annor_web.tagging.knowledge import current_labels
+from annor_web.tagging.taggers import tagger
+from annor_web.threads import in_threads
+from annotation.formats.records import Skipped
+from annotation.methods.base import Suggestion
+from indexing.photos.decode import BadPhotoError, decode
+from indexing.photos.files import printable
+
+
+@dataclass(frozen=True)
+class Tagged:
+    file: str
+    width: int
+    height: int
+    tags: list[Suggestion]
+
+
+def tag_files(
+    paths: Iterable[Path], method: str, top: int | None, vocabulary: Sequence[str] | None
+) -> Iterator[Tagged | Skipped]:
+    chosen = tagger(method)
+    with current_labels(None) as labels:
+
+        def tag(path: Path) -> Tagged | Skipped:
+            try:
+                photo = decode(path)
+            except BadPhotoError as error:
+                return Skipped(printable(path), str(error))
+            tags = chosen.suggest(photo.image, labels, top=top, vocabulary=vocabulary)
+            return Tagged(printable(path), photo.width, photo.height, tags)
+
+        yield from in_threads(tag, paths)
+
+
+def warm_up(words: Sequence[str]) -> None:
+    """Embed and store new words now, or the first person to ask for tags would wait for that."""
+    if words:
+        tagger().suggest(Image.new("RGB", (1, 1)), [], vocabulary=words)

@@ -1,0 +1,46 @@
+"""Each dataset's labels in this process's memory, brought up to date before every answer."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from annor_web.library.access import teaching_datasets
+from annor_web.library.labels import in_force
+from annor_web.library.models import Dataset, Photo
+from annotation.labels import LabelSet
+
+_lock = threading.Lock()
+# By dataset: the revision last seen, and its labels as of then.
+_seen: dict[int, tuple[int, LabelSet]] = {}
+
+
+@contextmanager
+def current_labels(user_id: int | None) -> Iterator[list[LabelSet]]:
+    """The labels that teach a user. No other thread changes them until the block ends."""
+    with _lock:
+        datasets = teaching_datasets(user_id).filter(revision__gt=0).defer("exhaustive").order_by("pk")
+        yield [_catch_up(dataset) for dataset in datasets]
+
+
+def _catch_up(dataset: Dataset) -> LabelSet:
+    revision, labels = _seen.get(dataset.pk, (0, LabelSet()))
+    if revision == dataset.revision:
+        return labels
+    if revision < dataset.reset_revision:
+        revision, labels = 0, LabelSet()
+
+    # A change that lands between these reads has a later revision, and is read again next time.
+    changed = Photo.objects.filter(dataset=dataset, revision__gt=revision)
+    covered = dict(changed.values_list("pk", "covered"))
+    answers: dict[int, dict[str, bool]] = defaultdict(dict)
+    for photo, word, present in in_force().filter(photo__in=changed).values_list("photo", "word", "present"):
+        answers[photo][word] = present
+    for photo in covered:
+        labels.set(photo, answers[photo], covered[photo])
+    labels.exhaustive = frozenset(dataset.exhaustive)
+
+    for gone in _seen.keys() - set(Dataset.objects.values_list("pk", flat=True)):
+        del _seen[gone]
+    _seen[dataset.pk] = dataset.revision, labels
+    return labels

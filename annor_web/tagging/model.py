@@ -1,0 +1,47 @@
+"""The job that downloads the model and tunes it to this machine, and its state for the site to show."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from annor_web.jobs import leases, queue
+from annor_web.jobs.handlers import Handler
+from annor_web.jobs.models import Job, State
+from indexing.networks.siglip import compile_siglip, shared_siglip
+
+
+@dataclass(frozen=True)
+class ModelState:
+    """`done` and `total` are bytes, while it is downloading."""
+
+    state: str
+    done: int = 0
+    total: int = 0
+    error: str = ""
+
+
+class Prepare(Handler):
+    def run(self, job: Job) -> None:
+        row, network = leases.held(job), shared_siglip()
+        network.download(lambda done, total: row.update(step="downloading", done=done, total=total))
+        if not network.is_compiled():
+            row.update(step="tuning", done=0, total=0)
+            # Building takes over a gigabyte, which only the end of a process gives back.
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+                pool.submit(compile_siglip).result()
+
+
+@transaction.atomic
+def request_model() -> None:
+    queue.enqueue("prepare", priority=queue.URGENT - 1)
+
+
+def model_state() -> ModelState:
+    job = Job.objects.filter(kind="prepare").order_by("pk").last()
+    if job is None or job.state == State.DONE:
+        return ModelState("ready")
+    if job.state == State.FAILED:
+        return ModelState("failed", error=job.error)
+    return ModelState(job.step or "starting", job.done, job.total)

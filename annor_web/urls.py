@@ -1,0 +1,22 @@
+"""The pages. All need a signed-in user unless they say otherwise."""
+
+from django.contrib.auth import views as auth
+from django.urls import include, path
+
+from annor_web import views
+from annor_web.accounts import views as accounts
+from annor_web.library import views as library
+
+urlpatterns = [
+    path("", library.library, name="library"),
+    path("photos/<int:pk>", library.photo, name="photo"),
+    path("login", accounts.LoginView.as_view(), name="login"),
+    path("logout", auth.LogoutView.as_view(), name="logout"),
+    path("join/<str:secret>", accounts.join, name="join"),
+    path("account", accounts.account, name="account"),
+    path("people", accounts.people, name="people"),
+    path("healthz", views.health),
+    path("api/v1/", include("annor_web.api.urls")),
+]
+handler400 = views.bad_request
+handler404 = views.not_found

@@ -1,0 +1,63 @@
+"""The protocol of the annotation literature: give each test photo its N best words, and score word by word."""
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from annotation.evaluation.metrics import calibration_error, mean_average_precision, word_scores
+from annotation.formats.records import PhotoRecord
+from annotation.methods.base import Suggestion
+from indexing.errors import AnnorError
+
+
+@dataclass(frozen=True)
+class TagMetrics:
+    """Precision, recall and F1 are percentages, as the papers print them. The last two are shares of 1."""
+
+    photos: int
+    words: int
+    precision: float
+    recall: float
+    f1: float
+    n_plus: int
+    mean_ap: float
+    calibration_error: float
+
+
+def thin(photos: Sequence[PhotoRecord], count: int | None, withhold: float, seed: int) -> list[PhotoRecord]:
+    """A random `count` of the labelled photos, each keyword dropped with the chance `withhold`."""
+    rng = random.Random(seed)
+    chosen = [photo for photo in photos if photo.keywords]
+    if count is not None:
+        if count > len(chosen):
+            raise AnnorError(f"The training set has only {len(chosen):,} labelled photos.")
+        chosen = rng.sample(chosen, count)
+    return [replace(each, keywords=[w for w in each.keywords if rng.random() >= withhold]) for each in chosen]
+
+
+def score_tags(
+    answers: Iterable[tuple[PhotoRecord, Sequence[Suggestion]]], vocabulary: Sequence[str], top: int
+) -> TagMetrics:
+    """Each answer ranks the whole vocabulary, or as much of it as the method has evidence for."""
+    rows = []
+    for photo, suggestions in answers:
+        score = {suggestion.tag: suggestion.score for suggestion in suggestions}
+        best = {suggestion.tag for suggestion in suggestions[:top]}
+        rows.append(np.array([(score.get(w, 0), w in best, w in photo.keywords) for w in vocabulary]).T)
+    if not any(row[2].any() for row in rows):
+        raise AnnorError("No test photo has a keyword from the vocabulary, so there is nothing to measure.")
+    scores, given, truth = np.stack(rows, axis=1)
+    truth = truth > 0
+    by_word = word_scores(given > 0, truth)
+    return TagMetrics(
+        photos=len(rows),
+        words=int(truth.any(0).sum()),
+        precision=round(100 * by_word.precision, 2),
+        recall=round(100 * by_word.recall, 2),
+        f1=round(100 * by_word.f1, 2),
+        n_plus=by_word.n_plus,
+        mean_ap=round(mean_average_precision(scores, truth), 4),
+        calibration_error=round(calibration_error(scores, truth), 4),
+    )

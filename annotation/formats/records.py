@@ -1,0 +1,38 @@
+"""What every reader gives: photos on disk with their labels, and what could not be used."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from indexing.errors import AnnorError
+
+
+class FormatError(AnnorError):
+    """A label file cannot be read at all."""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    file: str
+    reason: str
+
+
+@dataclass
+class PhotoRecord:
+    """`name` is the path inside the folder that was read."""
+
+    path: Path
+    name: str
+    keywords: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Collection:
+    """`passed_over` names the files that are neither photos nor labels."""
+
+    photos: list[PhotoRecord] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)
+
+    @property
+    def words(self) -> list[str]:
+        return sorted({word for photo in self.photos for word in photo.keywords})

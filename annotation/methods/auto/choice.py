@@ -1,0 +1,51 @@
+"""Which of the scored words to show, and in what order."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+
+from annotation.methods.auto.prior import Prior
+
+# The owner's words are shown when more likely than not. A word that nobody asked for must be surer.
+CONFIDENT, CONFIDENT_STARTER = 0.5, 0.75
+# A photo with fewer confident tags than this also gets starter words that are merely more likely than not.
+FEW = 2
+# In a list of the N best, the owner's words lead down to this score.
+PLAUSIBLE = 0.05
+# Words whose directions have at least this cosine say the same thing.
+SYNONYMS = 0.8
+
+
+def choose(words: Sequence[str], scores: np.ndarray, preferred: np.ndarray, prior: Prior, top: int | None) -> list[int]:
+    """The positions of the `top` best words, or of the confident ones. `preferred` words come first."""
+    order = np.lexsort((-scores, ~(preferred & (scores >= PLAUSIBLE))))
+    if top is not None:
+        return list(islice(_distinct(order, preferred, prior), top))
+    likely = list(_distinct(order[scores[order] >= CONFIDENT], preferred, prior))
+    sure = [index for index in likely if preferred[index] or scores[index] >= CONFIDENT_STARTER]
+    chosen = sure if len(sure) >= FEW else likely[:FEW]
+    # Beside "poodle" and "dog", "animal" adds nothing.
+    too_broad = {word for index in chosen for word in prior.meanings[index].lineage[2:]}
+    return [index for index in chosen if preferred[index] or words[index] not in too_broad]
+
+
+def _distinct(order: np.ndarray, preferred: np.ndarray, prior: Prior) -> Iterator[int]:
+    """Passes over starter words that repeat one of the owner's words, or a better starter word."""
+    own = prior.directions[preferred]
+    given: list[int] = []
+    for index in order.tolist():
+        if not preferred[index]:
+            direction, lineage = prior.directions[index], prior.meanings[index].lineage
+            rivals = [
+                other
+                for other in given
+                if not {lineage[0]} & set(prior.meanings[other].lineage)
+                and not set(prior.meanings[other].lineage[:1]) & set(lineage)
+            ]
+            if (own @ direction).max(initial=0) >= SYNONYMS:
+                continue
+            if (prior.directions[rivals] @ direction).max(initial=0) >= SYNONYMS:
+                continue
+        given.append(index)
+        yield index

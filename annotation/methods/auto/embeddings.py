@@ -1,0 +1,68 @@
+"""Embeddings of photos and words, computed once and kept in the store."""
+
+import hashlib
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from PIL import Image
+
+from indexing.arrays import unit
+from indexing.networks.sessions import cores
+from indexing.networks.siglip import Siglip
+from indexing.stores.base import Store
+
+PHOTOS, WORDS = "siglip2_photos", "siglip2_words"
+PROMPTS = ("a photo with {} in it.", "a close-up photo of {}.", "a photo tagged {}")
+
+
+class Embeddings:
+    """Vectors have length one. They are rounded to float16 at once, so a stored one equals a fresh one."""
+
+    def __init__(self, store: Store, network: Siglip) -> None:
+        self._store, self._network = store, network
+
+    def of_image(self, image: Image.Image) -> np.ndarray:
+        return _unpack(_pack(self._network.embed_photo(image)))
+
+    def of_photos(self, photos: Collection[int]) -> dict[int, np.ndarray]:
+        return {photo: _unpack(blob) for photo, blob in self._store.get(PHOTOS, photos).items()}
+
+    def put(self, vectors: Mapping[int, np.ndarray]) -> None:
+        self._store.put(PHOTOS, {photo: _pack(vector) for photo, vector in vectors.items()})
+
+    def add(self, images: Mapping[int, Image.Image]) -> None:
+        self.put({photo: self._network.embed_photo(image) for photo, image in images.items()})
+
+    def remove(self, photos: Collection[int]) -> None:
+        self._store.delete(PHOTOS, photos)
+
+    def photos(self) -> set[int]:
+        return self._store.ids(PHOTOS)
+
+    def of_words(self, words: Sequence[str]) -> list[np.ndarray]:
+        keys = {word: _key(word) for word in words}
+        blobs = self._store.get(WORDS, keys.values())
+        if missing := [word for word, key in keys.items() if key not in blobs]:
+            with ThreadPoolExecutor(cores()) as pool:
+                vectors = pool.map(lambda word: embed_word(self._network, word), missing)
+                new = {keys[word]: _pack(vector) for word, vector in zip(missing, vectors, strict=True)}
+            self._store.put(WORDS, new)
+            blobs |= new
+        return [_unpack(blobs[keys[word]]) for word in words]
+
+
+def embed_word(network: Siglip, word: str) -> np.ndarray:
+    return unit(np.mean([unit(network.embed_text(prompt.format(word))) for prompt in PROMPTS], axis=0))
+
+
+def _key(word: str) -> int:
+    return int.from_bytes(hashlib.blake2b(word.encode(), digest_size=8).digest(), signed=True)
+
+
+def _pack(vector: np.ndarray) -> bytes:
+    return unit(vector).astype("<f2").tobytes()
+
+
+def _unpack(blob: bytes) -> np.ndarray:
+    return np.frombuffer(blob, "<f2").astype(np.float32)

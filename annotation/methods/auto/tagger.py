@@ -1,0 +1,126 @@
+"""The `auto` method."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from PIL import Image
+
+from annotation.labels import LabelSet
+from annotation.methods.auto import judge
+from annotation.methods.auto.choice import choose
+from annotation.methods.auto.cues import cues
+from annotation.methods.auto.embeddings import Embeddings
+from annotation.methods.auto.examples import Examples
+from annotation.methods.auto.fitted import fitted
+from annotation.methods.auto.neighbourhood import Neighbourhood, neighbourhood, profile
+from annotation.methods.auto.prior import Meanings, Prior
+from annotation.methods.base import Evidence, NotIndexedError, Suggestion
+from indexing.arrays import largest, sigmoid
+from indexing.networks.siglip import Siglip, shared_siglip
+from indexing.stores.base import Store
+
+EVIDENCE = 5
+# Photos less alike than this shape a score too little to be shown as its reason.
+MIN_WEIGHT = 0.01
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the labels say about one photo, for each of `words`."""
+
+    words: tuple[str, ...]
+    cues: np.ndarray
+    signs: np.ndarray
+    near: Neighbourhood
+    weights: np.ndarray
+
+    def logits(self) -> np.ndarray:
+        return self.cues[:, 0] + judge.shift(judge.layers(self.cues, fitted("judge"))[1], self.signs)
+
+    def evidence(self, word: str) -> tuple[Evidence, ...]:
+        """The word's weightiest examples, and any refusal that weighs as much."""
+        column = self.words.index(word)
+        weights, yes = self.weights[:, column], self.near.yes[:, column]
+        rows = dict.fromkeys([*largest(weights * yes, EVIDENCE), *largest(weights, 2)])
+        found = (Evidence(self.near.photos[row], float(weights[row]), bool(yes[row])) for row in rows)
+        return tuple(evidence for evidence in found if evidence.weight >= MIN_WEIGHT)
+
+
+class AutoTagger:
+    """Implements `Tagger`."""
+
+    def __init__(self, store: Store, network: Siglip | None = None) -> None:
+        self.embeddings = Embeddings(store, network or shared_siglip())
+        self._meanings = meanings = Meanings(self.embeddings.of_words)
+        self.prior = lru_cache(maxsize=8)(lambda words: Prior(words, meanings))
+        self._examples: WeakKeyDictionary[LabelSet, Examples] = WeakKeyDictionary()
+
+    def add(self, images: Mapping[int, Image.Image]) -> None:
+        self.embeddings.add(images)
+
+    def remove(self, photos: Collection[int]) -> None:
+        self.embeddings.remove(photos)
+
+    def indexed(self) -> set[int]:
+        return self.embeddings.photos()
+
+    def suggest(
+        self,
+        photo: Image.Image | int,
+        labels: Sequence[LabelSet],
+        *,
+        top: int | None = None,
+        vocabulary: Sequence[str] | None = None,
+    ) -> list[Suggestion]:
+        itself = None if isinstance(photo, Image.Image) else photo
+        vector = self._vector(photo)
+        own = {word for each in labels for word in each.present}
+        words = tuple(dict.fromkeys(vocabulary or (*sorted(own), *self._meanings.starter_words)))
+        prior = self.prior(words)
+        logits = dict(zip(words, prior.logits(vector[None])[0], strict=True))
+
+        answered = {word for each in labels for word in (*each.answered, *each.exhaustive)}
+        reading = self.read(vector, labels, tuple(word for word in words if word in answered), itself)
+        if reading:
+            logits.update(zip(reading.words, reading.logits(), strict=True))
+
+        scores = sigmoid(np.array(list(logits.values())))
+        preferred = np.array([bool(vocabulary) or word in own for word in words])
+        return [
+            Suggestion(
+                words[index],
+                round(float(scores[index]), 6),
+                reading.evidence(words[index]) if reading and words[index] in answered else (),
+            )
+            for index in choose(words, scores, preferred, prior, top)
+        ]
+
+    def read(
+        self,
+        vector: np.ndarray,
+        labels: Sequence[LabelSet],
+        words: tuple[str, ...],
+        itself: int | None = None,
+    ) -> Reading | None:
+        """None if there is nothing to learn from."""
+        if not words:
+            return None
+        sources = [(each, self._examples.setdefault(each, Examples(self.embeddings))) for each in labels]
+        for each, examples in sources:
+            examples.follow(each)
+        overall = profile(sources, words, itself)
+        if not overall.photos:
+            return None
+        near = neighbourhood(vector, sources, words, overall, itself)
+        found, weights = cues(vector, self.prior(words), near, overall)
+        return Reading(words, found, judge.directions(overall), near, weights)
+
+    def _vector(self, photo: Image.Image | int) -> np.ndarray:
+        if isinstance(photo, Image.Image):
+            return self.embeddings.of_image(photo)
+        if (vector := self.embeddings.of_photos([photo]).get(photo)) is None:
+            raise NotIndexedError("The photo is missing from the index. `annor doctor --mend` puts it back.")
+        return vector

@@ -1,0 +1,48 @@
+// The banner that follows the model's download.
+
+import { call } from "./api.js";
+import { $, reporting } from "./dom.js";
+import { estimator, sleep } from "./time.js";
+
+const megabytes = (bytes) => Math.round(bytes / 1e6).toLocaleString("en");
+
+export async function watchModel() {
+  const banner = $("#model");
+  const retry = $("button", banner);
+  let timeLeft = estimator();
+  retry?.addEventListener(
+    "click",
+    reporting(async () => {
+      timeLeft = estimator();
+      show((await call("POST", "/status/retry")).model);
+    }),
+  );
+
+  function show({ state, done, total, error }) {
+    const failed = state === "failed";
+    const wait = "You can add photos now; they are tagged when it is ready.";
+    const messages = {
+      starting: () => `Starting the tagging model. ${wait}`,
+      downloading: () =>
+        `Downloading the tagging model: ${megabytes(done)} of ${megabytes(total)} MB${timeLeft(done, total)}. ${wait}`,
+      tuning: () => `Tuning the model to this machine, which takes under a minute. ${wait}`,
+      failed: () => `${error} Photos wait until then.`,
+      ready: () => "",
+    };
+    $("span", banner).textContent = messages[state]();
+    const bar = $("progress", banner);
+    if (total) bar.value = done / total;
+    else bar.removeAttribute("value");
+    bar.hidden = failed;
+    if (retry) retry.hidden = !failed;
+    banner.classList.toggle("bad", failed);
+    banner.hidden = state === "ready";
+  }
+
+  for (;;) {
+    const status = await call("GET", "/status").catch(() => null);
+    if (status) show(status.model);
+    if (status?.model.state === "ready") return;
+    await sleep(status ? 700 : 5000);
+  }
+}

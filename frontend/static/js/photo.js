@@ -1,0 +1,143 @@
+// The photo page: confirm, reject and add tags, by key or by pointer.
+
+import { call } from "./api.js";
+import { $, el, reporting, toast } from "./dom.js";
+import { watchModel } from "./model.js";
+import { drawGroups, groupsOf } from "./tag-list.js";
+import { whenSettled } from "./waiting.js";
+
+const path = `/photos/${$("#photo").dataset.id}`;
+const input = $("#add input");
+const history = [];
+let photo;
+let selected;
+let pending = Promise.resolve();
+
+const allTags = () => (photo ? groupsOf(photo).flatMap((group) => group.tags) : []);
+const suggestions = () => allTags().filter((tag) => tag.origin === "suggestion").map((tag) => tag.tag);
+const tagPath = (word) => `${path}/tags/${encodeURIComponent(word)}`;
+
+/** Steps run one after another, so that keys typed quickly each act on the result of the last. */
+function inTurn(step) {
+  pending = pending.then(step).catch((error) => toast(error.message));
+}
+
+function draw() {
+  const groups = groupsOf(photo);
+  const actions = {
+    answer: (word, present) => inTurn(() => answer(word, present)),
+    undo: (word) => inTurn(() => undo(word)),
+    select,
+  };
+  const retry = reporting(async () => load(await call("POST", `${path}/retry`)));
+  const notes = [
+    photo.status === "waiting" && el("p.quiet", {}, "Tagging…"),
+    photo.error && el("p.banner.bad", {}, photo.error),
+    photo.status === "failed" && el("button", { onclick: retry }, "Try again"),
+    photo.status === "ready" && !groups.length && el("p.quiet", {}, "No suggestions. Add a tag to teach Annor one."),
+  ];
+  $("#tags").replaceChildren(...drawGroups(groups, selected, actions), ...notes.filter(Boolean));
+}
+
+function select(word) {
+  selected = word;
+  draw();
+  $("#tags [aria-current]")?.scrollIntoView({ block: "nearest" });
+}
+
+function move(step) {
+  const words = allTags().map((tag) => tag.tag);
+  if (words.length) select(words.at((words.indexOf(selected) + step) % words.length));
+}
+
+async function answer(word, present) {
+  if (word === undefined) return;
+  const before = suggestions();
+  photo = await call("PUT", tagPath(word), { present });
+  history.push(word);
+  // On to the next suggestion, so that a run of Y and N goes through them all.
+  const left = suggestions();
+  selected = before.slice(before.indexOf(word) + 1).find((next) => left.includes(next)) ?? left[0];
+  draw();
+}
+
+async function undo(word) {
+  if (word === undefined) return;
+  photo = await call("DELETE", tagPath(word));
+  if (history.includes(word)) history.splice(history.lastIndexOf(word), 1);
+  select(word);
+}
+
+function load(loaded) {
+  photo = loaded;
+  selected ??= suggestions()[0];
+  draw();
+  if (photo.status === "waiting") whenSettled(photo.id).then(() => inTurn(fetchPhoto));
+}
+
+async function fetchPhoto() {
+  try {
+    load(await call("GET", path));
+  } catch (error) {
+    const retry = el("button", { onclick: () => inTurn(fetchPhoto) }, "Try again");
+    $("#tags").replaceChildren(el("p.banner.bad", {}, error.message), retry);
+  }
+}
+
+const KEYS = {
+  y: () => answer(selected, true),
+  n: () => answer(selected, false),
+  z: () => undo(history.at(-1)),
+  j: () => move(1),
+  k: () => move(-1),
+  arrowdown: () => move(1),
+  arrowup: () => move(-1),
+  arrowleft: () => $("#newer")?.click(),
+  arrowright: () => $("#older")?.click(),
+  escape: () => $("#back").click(),
+};
+
+document.addEventListener("keydown", (event) => {
+  const key = event.key?.toLowerCase();
+  if (event.target === input) return key === "escape" && input.blur();
+  if (event.altKey || ((event.ctrlKey || event.metaKey) && key !== "z")) return;
+  if (key !== "a" && !Object.hasOwn(KEYS, key)) return;
+  event.preventDefault();
+  if (key === "a") input.focus();
+  else if (!event.repeat || key.startsWith("arrow")) inTurn(KEYS[key]); // A held Y must not confirm them all.
+});
+
+$("#add").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const typed = input.value;
+  input.value = "";
+  input.blur();
+  inTurn(async () => {
+    try {
+      for (const word of typed.split(/[,;]/)) if (word.trim()) await answer(word.trim().toLowerCase(), true);
+    } catch (error) {
+      input.value ||= typed;
+      throw error;
+    }
+  });
+});
+
+input.addEventListener("input", async () => {
+  const typed = input.value;
+  const words = await call("GET", `/words?q=${encodeURIComponent(typed)}`).catch(() => null);
+  if (words && typed === input.value) {
+    $("#words").replaceChildren(...words.results.map(({ tag }) => el("option", { value: tag })));
+  }
+});
+
+$("#delete")?.addEventListener(
+  "click",
+  reporting(async () => {
+    if (!confirm("Delete this photo and its tags? This cannot be undone.")) return;
+    await call("DELETE", path);
+    location.replace(($("#older") ?? $("#back")).href);
+  }),
+);
+
+inTurn(fetchPhoto);
+watchModel();

@@ -1,0 +1,56 @@
+// Drawing a photo's tags, in groups, each with its score and the labelled photos behind it.
+
+import { el } from "./dom.js";
+
+const SOURCES = { import: "imported", crowd: "from the crowd" };
+
+/** The groups, in the order shown. */
+export function groupsOf(photo) {
+  const suggested = (tag) => tag.origin === "suggestion";
+  return [
+    { title: "Tags", tags: photo.tags.filter((tag) => !suggested(tag)) },
+    { title: "Suggested", tags: photo.tags.filter(suggested) },
+    { title: "Less sure", tags: photo.maybe },
+    { title: "Rejected", tags: photo.rejected },
+  ].filter((group) => group.tags.length);
+}
+
+/** `actions` has `answer(word, present)`, `undo(word)` and `select(word)`. */
+export function drawGroups(groups, selected, actions) {
+  return groups.map(({ title, tags }) =>
+    el("section", {}, el("h2", {}, title), el("ul", {}, ...tags.map((tag) => drawTag(tag, selected, actions)))),
+  );
+}
+
+function drawTag(tag, selected, { answer, undo, select }) {
+  const word = tag.tag;
+  const suggested = tag.origin === "suggestion";
+  const rejected = !suggested && !tag.score;
+  const button = (sign, verb, action) =>
+    el("button", { ariaLabel: `${verb} ${word}`, title: verb, onclick: action }, sign);
+  const row = el(
+    rejected ? "li.tag.rejected" : "li.tag",
+    { ariaCurrent: word === selected ? "true" : null, onclick: (e) => e.target.closest("a, button") || select(word) },
+    el("span.word", {}, word),
+    suggested && el("span.bar"),
+    suggested
+      ? el("span.score.quiet", {}, `${Math.min(99, Math.round(tag.score * 100))}%`)
+      : el("span.quiet", { title: new Date(tag.time).toLocaleString() }, tag.author ?? SOURCES[tag.origin]),
+    tag.origin === "correction" && button("↶", "Undo", () => undo(word)),
+    (suggested || rejected) && button("✓", "Confirm", () => answer(word, true)),
+    !rejected && button("✕", "Reject", () => answer(word, false)),
+    suggested && drawEvidence(tag, word === selected),
+  );
+  row.style.setProperty("--score", `${tag.score * 100}%`);
+  return row;
+}
+
+function drawEvidence({ tag, evidence }, isSelected) {
+  if (!evidence.length) return isSelected && el("p.evidence.quiet", {}, "Going by the meaning of the word.");
+  const links = evidence.map(({ photo, present }) => {
+    const alt = `A similar photo that ${present ? "has" : "does not have"} “${tag}”`;
+    const image = el("img", { src: `/api/v1/photos/${photo}/thumbnail`, alt });
+    return el(present ? "a" : "a.against", { href: `/photos/${photo}`, title: alt }, image);
+  });
+  return el("div.evidence", {}, ...links);
+}

@@ -1,0 +1,31 @@
+"""Finding photo files in folders."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif"),
+    *(".heic", ".heif", ".hif", ".tif", ".tiff", ".gif", ".bmp"),
+)
+_LITTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir"}
+
+
+def is_photo_name(name: str) -> bool:
+    return name.strip().lower().endswith(SUFFIXES)
+
+
+def walk(folder: Path, on_error: Callable[[OSError], object]) -> Iterator[Path]:
+    """Every file under a folder, in order, less hidden files and what operating systems leave about."""
+    for parent, folders, names in os.walk(folder, onerror=on_error):
+        folders[:] = sorted(filter(_wanted, folders))
+        yield from (Path(parent, name) for name in sorted(filter(_wanted, names)))
+
+
+def printable(path: str | os.PathLike[str]) -> str:
+    """A name that can be stored and shown, even if the file system's bytes are not UTF-8."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _wanted(name: str) -> bool:
+    return not name.startswith(".") and name.lower() not in _LITTER

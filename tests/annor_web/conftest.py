@@ -1,0 +1,84 @@
+import io
+
+import pytest
+from rest_framework.test import APIClient
+
+from annor_web.accounts.users import add_token, add_user
+from annor_web.jobs import runner
+from annor_web.tagging import knowledge, taggers
+from tests.photos import jpeg
+
+
+class Person(APIClient):
+    """Signed in to the pages, and holding a token for the API."""
+
+    def __init__(self, name, role):
+        super().__init__()
+        self.user = add_user(name, role)
+        self.force_login(self.user, "django.contrib.auth.backends.ModelBackend")
+        self.credentials(HTTP_AUTHORIZATION=f"Token {add_token(self.user, 'test')[1]}")
+
+    def send(self, data, name="photo.jpg", **fields):
+        file = io.BytesIO(data)
+        file.name = name
+        return self.post("/api/v1/photos", {"file": file, **fields})
+
+    def upload(self, subject, shot=0, **fields):
+        """The id of a photo that is ready."""
+        photo = self.send(jpeg(subject, shot), f"{subject}{shot}.jpg", **fields).json()["id"]
+        runner.drain()
+        return photo
+
+    def photo(self, photo):
+        return self.get(f"/api/v1/photos/{photo}").json()
+
+    def tags(self, photo):
+        return {each["tag"]: each for each in self.photo(photo)["tags"]}
+
+    def answer(self, photo, word, present=True):
+        return self.put(f"/api/v1/photos/{photo}/tags/{word}", {"present": present}, format="json")
+
+
+@pytest.fixture(autouse=True)
+def _fresh_installation(transactional_db, settings, tmp_path, network):
+    settings.MEDIA_ROOT = tmp_path / "media"
+    settings.INDEX_URL = "sqlite://"
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    taggers.store.cache_clear()
+    taggers._tagger.cache_clear()
+    knowledge._seen.clear()
+
+
+@pytest.fixture
+def admin():
+    return Person("admin", "admin")
+
+
+@pytest.fixture
+def member():
+    return Person("member", "member")
+
+
+@pytest.fixture
+def other():
+    return Person("other", "member")
+
+
+@pytest.fixture
+def worker():
+    return Person("worker", "worker")
+
+
+@pytest.fixture
+def shared(tmp_path):
+    """Imports a folder, and gives its photos' ids by name."""
+    from annor_web.library.importing import import_photos, shared_dataset
+    from annotation.formats.folder import read_folder
+    from tests.photos import write_folder
+
+    def load(keywords, shots=(0,), complete=True, name="shared"):
+        dataset = shared_dataset(name)
+        import_photos(read_folder(write_folder(tmp_path / name, keywords, shots)), dataset, complete)
+        return dict(dataset.photos.values_list("name", "pk"))
+
+    return load

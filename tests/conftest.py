@@ -1,0 +1,42 @@
+import os
+import shutil
+import tempfile
+
+# Before Django or NumPy is loaded, so that no test can reach a real installation.
+HOME = tempfile.mkdtemp(prefix="annor-tests-")
+os.environ.update(ANNOR_HOME=HOME, DJANGO_SETTINGS_MODULE="annor_web.settings", OPENBLAS_NUM_THREADS="1")
+for name in ("ANNOR_URL", "ANNOR_INDEX_URL"):
+    os.environ.pop(name, None)
+
+import django  # noqa: E402
+import hypothesis  # noqa: E402
+import pytest  # noqa: E402
+
+from indexing.networks.siglip import shared_siglip  # noqa: E402
+from tests.support import Home  # noqa: E402
+
+django.setup()
+hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def network():
+    """The real network, downloaded and tuned on first use."""
+    shared_siglip().compile()
+    return shared_siglip()
+
+
+@pytest.fixture
+def home(tmp_path, network):
+    return Home(tmp_path / "home")
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and os.environ.get("CI"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def pytest_unconfigure():
+    shutil.rmtree(HOME, ignore_errors=True)

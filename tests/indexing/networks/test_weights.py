@@ -1,0 +1,32 @@
+import hashlib
+
+import pytest
+
+from indexing.networks.weights import Published, WeightsError
+
+FILE = Published("maker/tiny", "0" * 40, "model.bin", hashlib.sha256(b"right").hexdigest())
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANNOR_WEIGHTS", str(tmp_path))
+    return tmp_path
+
+
+@pytest.mark.parametrize("place", ["model.bin", "tiny/model.bin"])
+def test_a_named_folder_is_used(folder, place):
+    (folder / "tiny").mkdir()
+    (folder / place).write_bytes(b"right")
+    FILE.verify()
+    assert FILE.path() == folder / place
+
+
+def test_a_missing_file_is_named_with_where_to_get_it(folder):
+    with pytest.raises(WeightsError, match=r"has no model\.bin.*huggingface\.co/maker/tiny"):
+        FILE.path()
+
+
+def test_other_weights_are_refused(folder):
+    (folder / "model.bin").write_bytes(b"wrong")
+    with pytest.raises(WeightsError, match="damaged or from another model"):
+        FILE.verify()
