@@ -7,7 +7,7 @@ from django.conf import settings
 _folder = settings.HOME / "broker"
 (_folder / "messages").mkdir(parents=True, exist_ok=True)
 
-app = Celery("annor", broker="filesystem://", fixups=[])
+app = Celery("annor", broker="filesystem://localhost", fixups=[])
 app.conf.update(
     broker_transport="annor_web.jobs.broker:Transport",
     broker_transport_options={

@@ -53,10 +53,11 @@ def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
     for each in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(each, lambda *_: sys.exit())
     with Workers(min(cores(), 4) if workers is None else workers):
-        threading.Thread(target=_warm_up, daemon=True).start()
-        print(f"Annor is at {last_address()}/  (data in {settings.HOME}; Ctrl+C stops it)", flush=True)
+        welcome = f"Annor is at {last_address()}/  (data in {settings.HOME}; Ctrl+C stops it)"
         if path := first_admin_path():
-            print(f"Create the admin's account with this one-time link: {last_address()}{path}", flush=True)
+            welcome += f"\nCreate the admin's account with this one-time link: {last_address()}{path}"
+        print(welcome, flush=True)
+        threading.Thread(target=_warm_up, daemon=True).start()
         server.run()
 
 

@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "annor_web.accounts",
     "annor_web.jobs",
     "annor_web.library",
+    "annor_web.tagging",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

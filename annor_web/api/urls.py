@@ -1,11 +1,10 @@
-from django.urls import path
+from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.routers import SimpleRouter
 
 from annor_web.accounts import api as accounts
 from annor_web.library import api as library
-from annor_web.tagging import api as tagging
 
 router = SimpleRouter(trailing_slash=False)
 router.register("photos", library.PhotoViewSet, "api-photo")
@@ -15,14 +14,14 @@ router.register("invitations", accounts.InvitationViewSet, "api-invitation")
 router.register("tokens", accounts.TokenViewSet, "api-token")
 
 schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation)
+docs = SpectacularSwaggerSplitView.as_view(template_name="api_docs.html", http_method_names=["get", "head"])
 urlpatterns = [
     *router.urls,
     path("photos/<int:pk>/tags/<path:word>", library.TagView.as_view()),
     path("words", library.WordsView.as_view()),
     path("me", accounts.MeView.as_view()),
     path("me/password", accounts.PasswordView.as_view()),
-    path("status", tagging.StatusView.as_view()),
-    path("status/retry", tagging.RetryView.as_view()),
+    path("", include("annor_web.tagging.urls")),
     path("schema", schema, name="schema"),
-    path("docs", SpectacularSwaggerSplitView.as_view(template_name="api_docs.html"), name="api-docs"),
+    path("docs", docs, name="api-docs"),
 ]

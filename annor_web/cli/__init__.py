@@ -1,5 +1,6 @@
 """The `annor` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import os
 import sys
 
@@ -30,6 +31,8 @@ for command in (
 def main() -> None:
     # Work is spread over the cores a photo at a time; BLAS threads on top of that only fight for them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A tag in any script must print in any locale.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         annor(prog_name="annor")
     except Exception as error:

@@ -4,6 +4,9 @@ import os
 import sys
 import threading
 import time
+import warnings
+
+from celery.exceptions import SecurityWarning
 
 from annor_web.celery import app
 from annor_web.jobs.sweep import sweep_for_ever
@@ -16,6 +19,8 @@ def run_worker(supervised: bool) -> None:
     threading.Thread(target=_warm_up, daemon=True).start()
     if supervised:
         threading.Thread(target=_exit_with_supervisor, daemon=True).start()
+    # Celery objects to root, for fear of pickled messages. Only JSON is accepted here.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     # One job at a time in a process of its own: if a photo exhausts memory, no other job goes down with it.
     app.Worker(
         pool="solo",

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import corpora
 import numpy as np
-from episodes import Episode, Simulator
+from episodes import CODE_NAMES, Episode, Simulator
 from training import logistic, train_judge
 
 from annotation.methods.auto.fitted import FOLDER, fitted
@@ -67,12 +67,13 @@ def rows(simulator: Simulator, episode: Episode, reticence: float) -> Iterator[t
     """
     rng, first = simulator.rng, episode.labels[0]
     words = tuple(sorted(first.answered))
-    copies = rng.permutation(list(first.answers))[: 1 + len(episode.queries) // 25].tolist()
+    offsets = reticence * np.array([word not in CODE_NAMES and word not in first.exhaustive for word in words])
+    copies = rng.permutation(list(first.answers))[: 1 + len(episode.queries) // 12].tolist()
     for photo in episode.queries + copies:
         vector = simulator.near_copy(photo) if photo in copies else simulator.corpus.vectors[photo]
         if reading := simulator.tagger.read(vector, episode.labels, words):
-            truth = np.array([episode.codes.get(w, w) in simulator.corpus.keywords[photo] for w in words])
-            base = reading.cues[:, 0] + (0 if episode.codes or first.exhaustive else reticence)
+            truth = np.array([episode.senses.get(w, w) in simulator.corpus.keywords[photo] for w in words])
+            base = reading.cues[:, 0] + offsets
             # Most words are plainly absent: a sample of those stands for all.
             chance = np.where(truth | (base > -3) | (reading.cues[:, 7] > 0.5), 1, min(1, 15 / len(words)))
             kept = rng.random(len(words)) < chance

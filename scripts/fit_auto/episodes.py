@@ -20,8 +20,8 @@ CODE_NAMES = (
 class Episode:
     labels: list[LabelSet]
     queries: list[int]
-    # Code names, and the corpus's word that each stands for.
-    codes: dict[str, str] = field(default_factory=dict)
+    # The corpus's word that a word stands for here, if not itself. None is true of no photo.
+    senses: dict[str, str | None] = field(default_factory=dict)
 
 
 class Simulator:
@@ -32,9 +32,13 @@ class Simulator:
         self.matrix = np.array([corpus.vectors[photo] for photo in corpus.keywords])
 
     def complete(self) -> Episode:
-        """An import that lists every keyword."""
+        """An import that lists every keyword, perhaps using some words in a sense of its own."""
         queries, labelled = self._split()
-        return Episode([LabelSet.from_keywords(self._keywords(labelled, 1), complete=True)], queries)
+        odd = [word for word in self.words if self.rng.random() < self.rng.choice([0, 0, 0.15])]
+        names = dict(zip(odd, self.rng.permutation(odd).tolist(), strict=True))
+        keywords = {p: [names.get(w, w) for w in words] for p, words in self._keywords(labelled, 1).items()}
+        senses = {name: word for word, name in names.items()}
+        return Episode([LabelSet.from_keywords(keywords, complete=True)], queries, senses)
 
     def partial(self) -> Episode:
         """An import that lists some keywords."""
@@ -43,16 +47,17 @@ class Simulator:
         return Episode([LabelSet.from_keywords(keywords, complete=False)], queries)
 
     def corrections(self) -> Episode:
-        """A member who answers some of each photo's best suggestions, and now and then adds a word."""
+        """A member who answers some of each photo's best suggestions, adds words, and has no use for a few."""
         queries, labelled = self._split(most=300)
         labels, confirms = LabelSet(), self.rng.choice([0, 0.5, 1])
+        unwanted = {word for word in self.words if self.rng.random() < 0.15}
         for photo in labelled:
-            truth = self.corpus.keywords[photo]
+            truth = self.corpus.keywords[photo] - unwanted
             logits = self.tagger.prior(self.words).logits(self.corpus.vectors[photo][None])[0]
             seen = [self.words[index] for index in largest(logits, 4)] + sorted(truth)
             chances = {word: confirms * 0.7 if word in truth else 0.7 for word in seen}
             labels.set(photo, {w: w in truth for w, chance in chances.items() if self.rng.random() < chance})
-        return Episode([labels], queries)
+        return Episode([labels], queries, dict.fromkeys(unwanted))
 
     def code_names(self) -> Episode:
         """Words that mean nothing to the network, each taught by a few examples."""
@@ -60,7 +65,7 @@ class Simulator:
         taught: dict[int, dict[str, bool]] = {}
         codes, kind = {}, self.rng.integers(4)
         for code in self.rng.permutation(CODE_NAMES)[: self.rng.choice([1, 4, 18, 18])].tolist():
-            word = self.rng.choice(sorted(self.corpus.keywords[self.rng.choice(queries)]) or self.words)
+            word = self.rng.choice(sorted(set().union(*(self.corpus.keywords[photo] for photo in queries))))
             examples = [photo for photo in self.rng.permutation(rest) if word in self.corpus.keywords[photo]]
             for photo in examples[: self.rng.choice([1, 2, 3, 5, 5, 10, 30])]:
                 codes[code] = word

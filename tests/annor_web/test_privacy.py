@@ -8,7 +8,7 @@ from annor_web.library.models import Label, Photo
 from tests.photos import jpeg
 
 SECRET = "quorvex"
-OPEN = {"/login", "/logout", "/healthz", "/join/x"}
+OPEN = {"/login", "/logout", "/healthz", "/join/x", "/api/v1/schema", "/api/v1/docs"}
 
 
 @pytest.fixture
