@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from annotation.regions.answers import Outline
 from indexing.errors import AnnorError
 
 
@@ -16,6 +17,15 @@ class Skipped:
     reason: str
 
 
+@dataclass(frozen=True)
+class RegionRecord:
+    """`where` is its place in the label file, and `frame` the width and height that the file gives its photo."""
+
+    outline: Outline
+    where: str
+    frame: tuple[int, int] | None = None
+
+
 @dataclass
 class PhotoRecord:
     """`name` is the path inside the folder that was read."""
@@ -23,6 +33,7 @@ class PhotoRecord:
     path: Path
     name: str
     keywords: list[str] = field(default_factory=list)
+    regions: list[RegionRecord] = field(default_factory=list)
 
 
 @dataclass

@@ -1,0 +1,40 @@
+"""Putting a label file's regions into the frame of the upright photo."""
+
+from dataclasses import replace
+
+from PIL import ExifTags, Image
+from shapely.affinity import affine_transform
+
+from annotation.formats.records import PhotoRecord, RegionRecord, Skipped
+from annotation.regions.answers import Outline
+from annotation.regions.geometry import BadGeometryError, Shape, fit
+from indexing.photos.decode import FORMATS
+
+
+def place_regions(record: PhotoRecord, width: int, height: int) -> tuple[list[Outline], list[Skipped]]:
+    """The regions that fit a photo of this upright size, and why the others do not."""
+    placed, skipped = [], []
+    for region in record.regions:
+        try:
+            placed.append(replace(region.outline, shape=fit(_upright(region, record, width, height), width, height)))
+        except BadGeometryError as error:
+            skipped.append(Skipped(record.name, f"{region.where}: {error}"))
+    return placed, skipped
+
+
+def _upright(region: RegionRecord, record: PhotoRecord, width: int, height: int) -> Shape:
+    if region.frame is None or region.frame == (width, height):
+        return region.outline.shape
+    if region.frame == (height, width):  # Drawn on the pixels as they are stored, by a tool that ignores EXIF.
+        turns = {
+            5: (0, 1, 1, 0, 0, 0),
+            6: (0, -1, 1, 0, width, 0),
+            7: (0, -1, -1, 0, width, height),
+            8: (0, 1, -1, 0, 0, height),
+        }
+        with Image.open(record.path, formats=FORMATS) as image:
+            if turn := turns.get(image.getexif().get(ExifTags.Base.Orientation, 1)):
+                return affine_transform(region.outline.shape, turn)
+    raise BadGeometryError(
+        f"It was drawn on a photo of {region.frame[0]} × {region.frame[1]}, but this one is {width} × {height}."
+    )

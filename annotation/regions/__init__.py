@@ -1,0 +1,1 @@
+"""Regions: their geometry, their masks, and what several people agree on."""

@@ -1,0 +1,144 @@
+"""Merging several workers' answers about one photo into one.
+
+For each word, the workers first vote on whether it is there. The outlines of those who drew it then cut the photo
+into faces, each wholly inside or outside every outline, and they vote on each face. Last, the agreed faces are
+shared out among the objects, which are outlines matched by overlap. Voting before matching lets a worker who drew
+two cows as one shape still count for both.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import shapely
+
+from annotation.regions import geometry
+from annotation.regions.answers import Answer, Outline, likeness
+from annotation.regions.geometry import Shape
+
+# Chosen with `python -m benchmarks.crowd_consensus` on MSRC's training photos.
+RELIABILITY_POWER = 2
+LOCAL_POWER = 1
+# Outlines with at least this IoU may be the same object.
+SAME_OBJECT = 0.3
+# Parts and holes under this share of a word's area are crumbs of the vote.
+CRUMB = 0.001
+MAX_CROSSINGS = 50_000
+_TIE = 1e-9
+
+
+@dataclass(frozen=True)
+class Consensus:
+    """`verdicts` has the words that were agreed on, and whether each is present.
+
+    `agreement` is the mean likeness over pairs of answers, and `by_worker` each answer's mean likeness to the
+    others, weighted as their votes are. With one answer, there is neither.
+    """
+
+    outlines: list[Outline]
+    verdicts: dict[str, bool]
+    agreement: float | None = None
+    by_worker: Sequence[float] = ()
+
+
+def reliability(accuracies: float, golds: int, agreements: float, compared: int) -> float:
+    """From the sums and counts of a worker's scores. A gold photo counts thrice, and a newcomer starts at 0.6."""
+    return (0.6 + 3 * accuracies + agreements) / (1 + 3 * golds + compared)
+
+
+def merge(answers: Sequence[Answer], reliabilities: Sequence[float]) -> Consensus:
+    if len(answers) == 1:
+        only = answers[0]
+        return Consensus(list(only.outlines), {word: word in only.layers for word in sorted(only.words)})
+    weights = np.maximum(reliabilities, 0.01) ** RELIABILITY_POWER
+    outlines, verdicts = [], {}
+    for word in sorted({word for answer in answers for word in answer.words}):
+        drew = np.array([word in answer.layers for answer in answers])
+        denied = np.array([word in answer.absent for answer in answers])
+        lead = weights[drew].sum() - weights[denied].sum()
+        if (drew | denied).sum() < 2 or abs(lead) < _TIE:  # One voice among several settles nothing.
+            continue
+        verdicts[word] = bool(lead > 0)
+        if lead > 0:
+            outlines += _merge_layers([each.layers[word] for each in answers if word in each.layers], weights[drew])
+    return Consensus(outlines, verdicts, *_agreement(answers, weights))
+
+
+def _agreement(answers: Sequence[Answer], weights: np.ndarray) -> tuple[float | None, list[float]]:
+    if len(answers) < 2:
+        return None, []
+    alike, others = np.zeros((len(answers),) * 2), 1 - np.eye(len(answers))
+    for (i, one), (j, other) in combinations(enumerate(answers), 2):
+        # Answers with no word in common are compared on all their words, so that silence does not agree.
+        alike[i, j] = alike[j, i] = likeness(one, other, one.words & other.words or one.words | other.words)
+    return float(alike.sum() / others.sum()), (alike @ weights / (others @ weights)).tolist()
+
+
+def _merge_layers(layers: Sequence[Sequence[Outline]], weights: np.ndarray) -> list[Outline]:
+    drawn = [outline for layer in layers for outline in layer]
+    if len(layers) == 1:
+        return drawn
+    worker = np.repeat(np.arange(len(layers)), [len(layer) for layer in layers])
+    faces, inside = _overlay([outline.shape for outline in drawn])
+    areas = shapely.area(faces)
+    covers = np.array([inside[worker == each].any(axis=0) for each in range(len(layers))])
+
+    # Even a good worker slips, so a layer that is unlike the others loses weight for this word.
+    others = 1 - np.eye(len(layers))
+    support = (_overlaps(covers, areas) * others) @ weights / (others @ weights)
+    weights = weights * np.maximum(support, 0.01) ** LOCAL_POWER
+    weights = weights / weights.sum()
+    agreed = weights @ covers >= 0.5 - _TIE
+    crumb = CRUMB * areas[agreed].sum()
+
+    share = weights[worker]
+    objects = [each for each in _match(_overlaps(inside, areas), worker) if share[each].sum() >= 0.5 - _TIE]
+    claims = np.array([share[each] @ inside[each] / share[each].sum() for each in objects]).reshape(-1, len(faces))
+    strongest = claims.max(axis=0, initial=0)
+    merged, word = [], drawn[0].word
+    for members, claim in zip(objects, claims, strict=True):
+        if all(drawn[each].box for each in members):
+            bounds = np.average([drawn[each].shape.bounds for each in members], 0, share[members])
+            merged.append(Outline(word, shapely.box(*bounds), box=True))
+        else:
+            own = agreed & (claim > 0) & (claim >= np.minimum(0.5, strongest))
+            merged.append(Outline(word, _without_crumbs(faces[own], crumb)))
+    unmatched = _without_crumbs(faces[agreed & (strongest == 0)], crumb)
+    merged += [Outline(word, part) for part in shapely.get_parts(unmatched)]
+    return [outline for outline in merged if not outline.shape.is_empty]
+
+
+def _overlay(shapes: Sequence[Shape]) -> tuple[np.ndarray, np.ndarray]:
+    """The faces, and a (shapes, faces) array that says which shape holds which."""
+    geometry.check_crossings(shapes, MAX_CROSSINGS)
+    faces = shapely.get_parts(shapely.polygonize([shapely.union_all(shapely.boundary(shapes))]))
+    x, y = shapely.get_coordinates(shapely.point_on_surface(faces)).T
+    return faces, np.array([shapely.contains_xy(shape, x, y) for shape in shapes])
+
+
+def _overlaps(inside: np.ndarray, areas: np.ndarray) -> np.ndarray:
+    """The IoU of each pair of rows."""
+    shared = (inside * areas) @ inside.T
+    own = np.diag(shared)
+    return shared / np.maximum(own[:, None] + own - shared, _TIE)
+
+
+def _match(overlaps: np.ndarray, worker: np.ndarray) -> list[list[int]]:
+    """Groups of outlines, joined from the greatest overlap down, with at most one outline from each worker."""
+    groups = [[each] for each in range(len(worker))]
+    pairs = np.argwhere(np.triu(overlaps, 1) >= SAME_OBJECT)
+    for i, j in sorted(pairs.tolist(), key=lambda pair: -overlaps[pair[0], pair[1]]):
+        if not {*worker[groups[i]]} & {*worker[groups[j]]}:
+            joined = sorted(groups[i] + groups[j])
+            for each in joined:
+                groups[each] = joined
+    return [group for each, group in enumerate(groups) if group[0] == each]
+
+
+def _without_crumbs(faces: np.ndarray, crumb: float) -> Shape:
+    return geometry.union(
+        shapely.Polygon(part.exterior, [hole for hole in part.interiors if shapely.Polygon(hole).area > crumb])
+        for part in shapely.get_parts(shapely.union_all(faces))
+        if part.area > crumb
+    )
