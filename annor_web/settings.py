@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "annor_web.accounts",
     "annor_web.jobs",
+    "annor_web.labelling",
     "annor_web.library",
     "annor_web.tagging",
 ]

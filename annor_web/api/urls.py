@@ -16,6 +16,7 @@ router.register("tokens", accounts.TokenViewSet, "api-token")
 schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation)
 docs = SpectacularSwaggerSplitView.as_view(template_name="api_docs.html", http_method_names=["get", "head"])
 urlpatterns = [
+    path("", include("annor_web.labelling.api.urls")),
     *router.urls,
     path("photos/<int:pk>/tags/<path:word>", library.TagView.as_view()),
     path("words", library.WordsView.as_view()),

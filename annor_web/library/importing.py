@@ -1,4 +1,4 @@
-"""Importing photos and their keywords into a shared dataset."""
+"""Importing photos, with their keywords and regions, into a shared dataset."""
 
 import time
 from collections.abc import Callable
@@ -9,10 +9,12 @@ from django.db import transaction
 
 from annor_web.jobs import leases, queue, runner
 from annor_web.jobs.models import Job
+from annor_web.labelling.regions import import_regions
 from annor_web.library import intake, labels
 from annor_web.library.models import Dataset, Photo, Status
 from annor_web.tagging.embedding import embed
 from annor_web.threads import in_threads
+from annotation.formats.frames import place_regions
 from annotation.formats.records import Collection, PhotoRecord, Skipped
 from indexing.errors import AnnorError
 from indexing.photos.decode import BadPhotoError, open_photo
@@ -20,10 +22,11 @@ from indexing.photos.decode import BadPhotoError, open_photo
 
 @dataclass
 class Report:
-    """`photos` counts distinct photos, new or not. `duplicates` pairs a file with the photo it repeats."""
+    """`photos` and `regions` count those new or not. `duplicates` pairs a file with the photo it repeats."""
 
     photos: int = 0
     new: int = 0
+    regions: int = 0
     skipped: list[Skipped] = field(default_factory=list)
     duplicates: list[tuple[str, str]] = field(default_factory=list)
 
@@ -52,6 +55,11 @@ def import_photos(
             continue
         seen.add(result.photo.pk)
         report.new += not result.duplicate
+        if record.regions:
+            outlines, misfits = place_regions(record, result.photo.width, result.photo.height)
+            import_regions(result.photo, outlines)
+            report.regions += len(outlines)
+            report.skipped += misfits
         if result.photo.name != record.name:
             report.duplicates.append((record.name, result.photo.name))
 

@@ -1,6 +1,6 @@
 """Recording what people say about a photo, and working out which answer stands."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -30,7 +30,7 @@ def correct(photo: Photo, text: str, present: bool, author: User) -> None:
         raise AnnorError(f"A photo has at most {MAX_WORDS:,} tags.")
     if not (last and (last.origin, last.author, last.present) == (Origin.CORRECTION, author, present)):
         Label.objects.create(photo=photo, word=word, present=present, origin=Origin.CORRECTION, author=author)
-        _announce(photo)
+        announce(photo)
 
 
 @transaction.atomic
@@ -40,7 +40,7 @@ def undo(photo: Photo, text: str, author: User) -> None:
     if label := own.last():
         label.withdrawn = timezone.now()
         label.save(update_fields=["withdrawn"])
-        _announce(photo)
+        announce(photo)
 
 
 def import_keywords(photo: Photo, words: Iterable[str], covered: bool) -> None:
@@ -49,7 +49,21 @@ def import_keywords(photo: Photo, words: Iterable[str], covered: bool) -> None:
     new = [Label(photo=photo, word=w, present=True, origin=Origin.IMPORT) for w in words if w not in had]
     if new or covered != photo.covered:
         Label.objects.bulk_create(new)
-        _announce(photo, covered=covered)
+        announce(photo, covered=covered)
+
+
+def replace_crowd(photo: Photo, earlier: list[int], verdicts: Mapping[str, bool]) -> list[int]:
+    """Withdraw the `earlier` labels of a consensus, and return the ids of its new ones. Call it in a transaction."""
+    if earlier:
+        in_force().filter(pk__in=earlier).update(withdrawn=timezone.now())
+    new = [Label(photo=photo, word=word, present=present, origin=Origin.CROWD) for word, present in verdicts.items()]
+    announce(photo)
+    return [label.pk for label in Label.objects.bulk_create(new)]
+
+
+def lock(photo: Photo) -> None:
+    """Make other writers of the dataset's labels wait until this transaction ends."""
+    Dataset.objects.filter(pk=photo.dataset_id).update(revision=F("revision"))
 
 
 def next_revision(dataset_id: int) -> int:
@@ -59,5 +73,6 @@ def next_revision(dataset_id: int) -> int:
     return dataset.values_list("revision", flat=True).get()
 
 
-def _announce(photo: Photo, **changes: bool) -> None:
+def announce(photo: Photo, **changes: bool) -> None:
+    """Tell every process that the photo's labels or regions have changed."""
     Photo.objects.filter(pk=photo.pk).update(revision=next_revision(photo.dataset_id), **changes)

@@ -1,12 +1,15 @@
 import io
+import uuid
 
 import pytest
 from rest_framework.test import APIClient
 
 from annor_web.accounts.users import add_token, add_user
 from annor_web.jobs import runner
+from annor_web.library.models import Dataset, Label, Origin, Photo
 from annor_web.tagging import knowledge, taggers
 from tests.photos import jpeg
+from tests.shapes import region
 
 
 class Person(APIClient):
@@ -37,6 +40,28 @@ class Person(APIClient):
 
     def answer(self, photo, word, present=True):
         return self.put(f"/api/v1/photos/{photo}/tags/{word}", {"present": present}, format="json")
+
+    def call(self, method, path, **body):
+        return getattr(self, method)(f"/api/v1{path}", body, format="json")
+
+    def regions(self, photo):
+        return self.get(f"/api/v1/photos/{photo}/regions").json()["results"]
+
+    def take(self, campaign, **body):
+        """The next assignment, or None."""
+        response = self.call("post", f"/campaigns/{campaign}/next", **body)
+        assert response.status_code in (200, 204), response.content
+        return response.json() if response.content else None
+
+    def submit(self, assignment, *regions, **body):
+        return self.call("post", f"/assignments/{assignment['id']}/submit", regions=regions, **body)
+
+    def label(self, campaign, *regions, **body):
+        """Take an assignment and submit it, by default with one square."""
+        assignment = self.take(campaign)
+        response = self.submit(assignment, *(regions or ([] if body else [region()])), **body)
+        assert response.status_code == 200, response.content
+        return assignment
 
 
 @pytest.fixture(autouse=True)
@@ -82,3 +107,43 @@ def shared(tmp_path):
         return dict(dataset.photos.values_list("name", "pk"))
 
     return load
+
+
+@pytest.fixture
+def crowd():
+    return [Person(f"worker {number}", "worker") for number in range(3)]
+
+
+@pytest.fixture
+def herd():
+    """Makes records of 100 × 80 photos tagged "cow" and "grass" in the shared dataset "herd", with no files."""
+
+    def add(count):
+        dataset, _ = Dataset.objects.get_or_create(name="herd")
+        keys = [uuid.uuid4().hex for _ in range(count)]
+        photos = Photo.objects.bulk_create(
+            Photo(dataset=dataset, name=f"{key}.jpg", sha256=key, key=key, size=1, width=100, height=80) for key in keys
+        )
+        Label.objects.bulk_create(
+            Label(photo=photo, word=word, present=True, origin=Origin.IMPORT)
+            for photo in photos
+            for word in ("cow", "grass")
+        )
+        return photos
+
+    return add
+
+
+@pytest.fixture
+def launch(admin, herd):
+    """Starts a campaign, on `photos` new photos of the herd, and gives its id."""
+
+    def start(workers=(), photos=1, **settings):
+        herd(photos)
+        names = [each.user.name for each in workers]
+        given = {"name": "Cows", "dataset": "herd", "workers_per_photo": 1, "workers": names} | settings
+        response = admin.call("post", "/campaigns", **given)
+        assert response.status_code == 201, response.content
+        return response.json()["id"]
+
+    return start

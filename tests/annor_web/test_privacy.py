@@ -1,22 +1,42 @@
 import re
 
 import pytest
+from django.apps import apps
 from django.urls import URLResolver, get_resolver
 from rest_framework.test import APIClient
 
+from annor_web.labelling import models as labelling
 from annor_web.library.models import Label, Photo
 from tests.photos import jpeg
+from tests.shapes import region
 
 SECRET = "quorvex"
-OPEN = {"/login", "/logout", "/healthz", "/join/x", "/api/v1/schema", "/api/v1/docs"}
+OPEN = {"/login", "/logout", "/healthz", "/join/x", "/api/v1/schema", "/api/v1/docs", "/work/join/x"}
+BODY = {"present": False, "regions": [], "reason": "x", "note": "x", "draft": {}, "version": 1, "paused": True}
+STORED = [Photo, Label, *apps.get_app_config("labelling").get_models()]
 
 
 @pytest.fixture
 def private(member):
     photo = member.send(jpeg("cat"), f"{SECRET}.jpg").json()["id"]
-    member.answer(photo, SECRET)
+    member.call("put", f"/photos/{photo}/regions", regions=[region(SECRET)])
     member.answer(member.upload("cat", 1), "cat", False)
     return Photo.objects.get(pk=photo)
+
+
+@pytest.fixture
+def private_work(admin, crowd):
+    """A campaign on the admin's private photos, with a submission and a draft. Gives its records' ids by route."""
+    for shot in range(2):
+        admin.answer(admin.send(jpeg("coffee", shot), f"{SECRET}.jpg").json()["id"], SECRET)
+    settings = {"name": SECRET, "instructions": SECRET, "dataset": "admin’s uploads", "workers": ["worker 0"]}
+    campaign = admin.call("post", "/campaigns", workers_per_photo=1, **settings).json()["id"]
+    link = admin.call("post", f"/campaigns/{campaign}/links").json()["id"]
+    crowd[0].label(campaign, region(SECRET))
+    assignment = labelling.Assignment.objects.get(pk=crowd[0].take(campaign)["id"])
+    crowd[0].call("put", f"/assignments/{assignment.pk}/draft", draft={"added": [SECRET]}, version=0)
+    ids = {"links": link, "workers": assignment.participant_id, "campaigns": campaign, "work": campaign}
+    return ids | {"assignments": assignment.pk, "tasks": assignment.task_id}
 
 
 def routes(patterns=None, prefix="/"):
@@ -25,10 +45,11 @@ def routes(patterns=None, prefix="/"):
         yield from routes(each.url_patterns, path) if isinstance(each, URLResolver) else [path]
 
 
-def every_address(photo):
-    """Every route there is, aimed at a photo or its dataset, so that a new route is covered unasked."""
+def every_address(photo, work):
+    """Every route there is, aimed at a private record of its kind, so that a new route is covered unasked."""
+    ids = work | {"datasets": photo.dataset_id}
     for route in routes():
-        path = re.sub(r"\(\?P<pk>.*?\)|<int:pk>", str(photo.dataset_id if "datasets" in route else photo.pk), route)
+        path = re.sub(r"(\w+)/(\(\?P<\w+>.*?\)|<int:pk>)", lambda m: f"{m[1]}/{ids.get(m[1], photo.pk)}", route)
         path = re.sub(r"<.*?>", "x", path)
         if path != "/logout":
             for query in ("", f"?id={photo.pk}&q={SECRET[:2]}", f"?dataset={photo.dataset.name}"):
@@ -36,12 +57,12 @@ def every_address(photo):
 
 
 @pytest.mark.parametrize("who", ["other", "worker", "nobody"])
-def test_no_route_reaches_anothers_private_photo_or_words(request, private, who):
+def test_no_route_reaches_anothers_private_photo_or_words(request, private, private_work, who):
     client = APIClient() if who == "nobody" else request.getfixturevalue(who)
-    before = list(Photo.objects.values()), list(Label.objects.values())
-    for path, query in every_address(private):
+    before = [list(model.objects.values()) for model in STORED]
+    for path, query in every_address(private, private_work):
         for method in ("get", "head", "options", "post", "put", "patch", "delete"):
-            body = {} if method in ("get", "head") else {"data": {"present": False}, "format": "json"}
+            body = {} if method in ("get", "head") else {"data": BODY, "format": "json"}
             response = getattr(client, method)(path + query, **body)
             where = f"{method} {path}{query}"
             assert response.status_code < 500, where
@@ -50,7 +71,7 @@ def test_no_route_reaches_anothers_private_photo_or_words(request, private, who)
             assert not response.get("Content-Type", "").startswith("image/"), where
             if who == "nobody" and path not in OPEN:
                 assert response.status_code in (302, 401), where
-    assert (list(Photo.objects.values()), list(Label.objects.values())) == before
+    assert [list(model.objects.values()) for model in STORED] == before
 
 
 def test_a_private_photo_looks_like_one_that_does_not_exist(private, other):
@@ -66,7 +87,8 @@ def test_the_same_bytes_from_two_members_are_two_photos(private, other):
 @pytest.mark.parametrize("who", ["other", "admin"])
 def test_private_labels_leave_anothers_answers_identical(request, member, shared, who):
     client = request.getfixturevalue(who)
-    photos = [client.upload("cat", 2), *shared({"cat": "pet", "coffee": "drink"}, shots=(3, 4)).values()]
+    imported = shared({"cat": "pet", "coffee": "drink"}, shots=(3, 4))
+    photos = [client.upload("cat", 2), *(imported[name] for name in sorted(imported))]
 
     def answers():
         lists = [client.get(f"/api/v1/{path}").json() for path in ("words", "words?q=q", "status", "photos")]
@@ -90,3 +112,28 @@ def test_a_worker_cannot_see_shared_photos_either(worker, shared):
 def test_responses_are_not_for_shared_caches(private, member):
     for path in ("/", f"/api/v1/photos/{private.pk}", f"/api/v1/photos/{private.pk}/thumbnail"):
         assert member.get(path)["Cache-Control"].startswith("private")
+
+
+def test_a_campaign_cannot_show_another_members_private_photos(private, admin):
+    response = admin.call("post", "/campaigns", name="x", dataset=private.dataset.name)
+    assert (response.status_code, labelling.Campaign.objects.count()) == (403, 0)
+
+
+def test_workers_on_one_photo_are_blind_to_each_other(launch, crowd):
+    campaign = launch(crowd, workers_per_photo=3, add_words=True)
+    first = crowd[0].label(campaign, region(SECRET))
+    second = crowd[1].take(campaign)
+    crowd[1].call("put", f"/assignments/{second['id']}/draft", draft={"added": [SECRET]}, version=0)
+    assert SECRET not in str(crowd[2].take(campaign))
+    for theirs in (first, second):
+        assert crowd[2].get(f"/api/v1/assignments/{theirs['id']}").status_code == 404
+        assert crowd[2].submit(theirs).status_code == 404
+
+
+def test_private_words_are_not_suggested_to_workers(admin, worker, shared, launch):
+    shared({"cat": ""})
+    for shot in (1, 2):
+        admin.answer(admin.upload("cat", shot), SECRET)
+    words = worker.take(launch([worker], dataset="shared", word_source="suggested"))["tags"]
+    assert "cat" in words
+    assert SECRET not in words

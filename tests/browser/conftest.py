@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.studio import Studio
 from tests.support import Home, Site, find_chromium, join, launch_chromium
 
 expect.set_options(timeout=20_000)
@@ -26,8 +27,8 @@ def new_page(browser):
     """Opens a browser of its own. A script error or a breach of the security policy fails the test."""
     problems = []
 
-    def open_page():
-        page = browser.new_page()
+    def open_page(context=None, **options):
+        page = (context or browser.new_context(**options)).new_page()
         page.on("pageerror", problems.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
         return page
@@ -44,3 +45,8 @@ def page(site, new_page, request):
     opened = new_page()
     join(opened, site.admin.post("/invitations", json={}).json()["url"], request.node.originalname[:50])
     return opened
+
+
+@pytest.fixture(scope="module")
+def studio(site):
+    return Studio(site)

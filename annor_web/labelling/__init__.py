@@ -1,0 +1,1 @@
+"""Regions, and the campaigns in which workers draw them."""

@@ -1,0 +1,92 @@
+"""The pages of those who run campaigns."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from annor_web.accounts.models import User
+from annor_web.api.requests import user_of
+from annor_web.labelling import pictures, reports, review
+from annor_web.labelling.api.serializers import QueueSerializer
+from annor_web.labelling.models import Campaign, Task
+from annor_web.library import access
+
+STRIP = 60
+
+
+def admins_only(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        if not user_of(request).is_admin:
+            raise PermissionDenied
+        return view(request, **arguments)
+
+    return guarded
+
+
+@admins_only
+def campaigns(request: HttpRequest) -> HttpResponse:
+    found = Campaign.objects.select_related("dataset").annotate(workers=Count("participants")).order_by("-id")
+    return render(
+        request, "labelling/campaigns.html", {"campaigns": [(each, reports.progress(each)) for each in found]}
+    )
+
+
+@admins_only
+def settings(request: HttpRequest, pk: int | None = None) -> HttpResponse:
+    datasets = access.own_and_shared(user_of(request).pk).defer("exhaustive").annotate(count=Count("photos"))
+    context = {
+        "campaign": Campaign() if pk is None else get_object_or_404(Campaign, pk=pk),
+        "datasets": datasets.filter(count__gt=0).order_by("name"),
+    }
+    return render(request, "labelling/settings.html", context)
+
+
+@admins_only
+def campaign(request: HttpRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(Campaign, pk=pk)
+    numbers = reports.statistics(shown)
+    context = {
+        "campaign": shown,
+        "numbers": numbers,
+        "charts": pictures.charts(numbers),
+        "workers": reports.add_totals(shown, list(reports.workers(shown).order_by("pk"))),
+        "links": shown.links.order_by("-id"),
+        "accounts": User.objects.filter(is_active=True).exclude(participations__platform_id__gt="").order_by("key"),
+        "to_review": review.queue(shown, "open").count(),
+        "takes_part": shown.participants.filter(user=user_of(request)).exists(),
+    }
+    return render(request, "labelling/campaign.html", context)
+
+
+@admins_only
+def review_page(request: HttpRequest, pk: int) -> HttpResponse:
+    shown, wanted = get_object_or_404(Campaign, pk=pk), QueueSerializer(data=request.GET)
+    chosen = request.GET.get("task", "")
+    if not wanted.is_valid() or (chosen and not (chosen.isdecimal() and len(chosen) < 19)):
+        raise Http404
+    name, worker = wanted.validated_data["queue"], wanted.validated_data.get("worker")
+    queue = review.queue(shown, name, worker).defer("result")
+    # A photo that has just been accepted has left the queue, and the worst of the rest takes its place.
+    task = (queue.filter(pk=chosen).first() if chosen else None) or queue.first()
+    context = {
+        "campaign": shown,
+        "queue": name,
+        "queues": [(key, title, review.queue(shown, key, worker).count()) for key, title in review.QUEUES.items()],
+        "worker": worker and get_object_or_404(shown.participants, pk=worker),
+        "task": task,
+    }
+    if task:
+        context |= {"strip": review.around(queue, task, STRIP), **pictures.overlay(review.details(task))}
+    return render(request, "labelling/review.html", context)
+
+
+@admins_only
+def edit_task(request: HttpRequest, pk: int) -> HttpResponse:
+    task = get_object_or_404(Task, pk=pk, photo__isnull=False)
+    return render(request, "labelling/draw.html", {"photo": task.photo, "task": task})

@@ -1,0 +1,74 @@
+"""Shapes that several parts of the labelling API share."""
+
+import json
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from annotation.lexicon.words import clean_word, split_words
+from annotation.regions.answers import MAX_REGIONS
+
+MAX_INT = 2**31 - 1
+MAX_SECONDS = 10**7
+ID = r"[0-9]{1,18}"
+GEOMETRY = "A GeoJSON Polygon or MultiPolygon, in pixels of the upright, full-size photo."
+
+
+class RegionSerializer(serializers.Serializer):
+    tag = serializers.CharField(max_length=300)
+    geometry = serializers.JSONField(help_text=GEOMETRY)
+    box = serializers.BooleanField(required=False, help_text="It was drawn as a rectangle.")
+    seconds = serializers.FloatField(required=False, min_value=0, max_value=MAX_SECONDS, help_text="Time to draw it.")
+
+
+class DrawingSerializer(serializers.Serializer):
+    regions = RegionSerializer(many=True, max_length=MAX_REGIONS)  # type: ignore[call-arg]
+    absent = serializers.ListField(
+        child=serializers.CharField(max_length=300),
+        default=list,
+        max_length=MAX_REGIONS,
+        help_text="Words that are not visible.",
+    )
+
+    def to_internal_value(self, data: Any) -> Any:
+        try:
+            return super().to_internal_value(data)
+        except serializers.ValidationError as error:
+            raise _naming_the_region(error) from None
+
+
+def _naming_the_region(error: serializers.ValidationError) -> serializers.ValidationError:
+    """DRF reports a list's problems by position, with an empty entry for each sound item."""
+    problems: Any = error.detail.get("regions") if isinstance(error.detail, dict) else None
+    for index, fields in problems.items() if isinstance(problems, dict) else enumerate(problems or ()):
+        if isinstance(index, int) and isinstance(fields, dict) and fields:
+            field, (cause, *_) = next(iter(fields.items()))
+            return serializers.ValidationError({f"Region {index + 1}, {field}": [cause]})
+    return error
+
+
+@extend_schema_field({"type": "object"})
+class StoredJsonField(serializers.JSONField):
+    """An object that any database can hold: PostgreSQL refuses NUL, lone surrogates and infinities."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        try:
+            text = json.dumps(data, allow_nan=False, ensure_ascii=False).encode()
+        except (ValueError, RecursionError):
+            self.fail("invalid")
+        if not isinstance(data, dict) or b"\\u0000" in text:
+            self.fail("invalid")
+        return data
+
+
+class TypedListField(serializers.ListField):
+    """A list, or one string of items that are separated as a person would type them."""
+
+    def to_internal_value(self, data: Any) -> list[Any]:
+        return super().to_internal_value(split_words([data]) if isinstance(data, str) else data)
+
+
+class WordField(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        return clean_word(super().to_internal_value(data))

@@ -1,0 +1,120 @@
+"""Making and changing a campaign."""
+
+import random
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+
+from annor_web.accounts.models import User
+from annor_web.failures import ForbiddenError
+from annor_web.jobs import queue
+from annor_web.labelling import regions, results
+from annor_web.labelling.models import Campaign, Participant, Task
+from annor_web.library.models import Dataset, Status
+from annotation.lexicon.words import clean_word
+from indexing.errors import AnnorError
+
+
+def create(admin: User, dataset: Dataset, workers: Iterable[User] = (), gold_photos: int = 0, **rest: Any) -> Campaign:
+    if dataset.owner_id not in (None, admin.pk):
+        raise ForbiddenError("That dataset is private to another member, so workers may not see it.")
+    campaign = Campaign(dataset=dataset, **rest)
+    _check(campaign)
+    tasks = _new_tasks(campaign)
+    if not tasks:
+        raise AnnorError(f"“{dataset.name}” has no photos.")
+    _hide_gold(campaign, tasks, gold_photos)
+    with transaction.atomic():
+        campaign.save()
+        _store(campaign, tasks)
+        for worker in workers:
+            add_worker(campaign, worker)
+    return campaign
+
+
+@transaction.atomic
+def change(campaign: Campaign, **changes: Any) -> None:
+    campaign.refresh_from_db(from_queryset=Campaign.objects.select_for_update())
+    quota, state = campaign.workers_per_photo, campaign.state
+    for name, value in changes.items():
+        setattr(campaign, name, value)
+    _check(campaign)
+    campaign.save()
+    if more := campaign.workers_per_photo - quota:
+        campaign.tasks.update(free=F("free") + more)
+    # Closing settles the photos that have some work but will now never get their quota.
+    if more < 0 or campaign.state == Campaign.State.CLOSED != state:
+        results.request_recompute(campaign)
+    if changes.get("order") == Campaign.Order.UNCERTAIN:
+        queue.enqueue("rank", campaign.pk)
+    if changes.get("words"):  # A word that is put back on the list is no longer an old spelling.
+        campaign.renamed = {old: new for old, new in campaign.renamed.items() if old not in campaign.words}
+        campaign.save(update_fields=["renamed"])
+
+
+@transaction.atomic
+def rename_word(campaign: Campaign, old: str, new: str) -> None:
+    """Onto a word in use, it merges the two. Open assignments still accept the word that they showed."""
+    campaign.refresh_from_db(from_queryset=Campaign.objects.select_for_update())
+    old, new = clean_word(old), clean_word(new)
+    renamed = {word: new if to == old else to for word, to in campaign.renamed.items()} | {old: new}
+    campaign.renamed = {word: to for word, to in renamed.items() if word != new}
+    campaign.words = list(dict.fromkeys(new if word == old else word for word in campaign.words))
+    campaign.save(update_fields=["renamed", "words"])
+    results.request_recompute(campaign)
+
+
+def add_photos(campaign: Campaign) -> int:
+    """Take in the photos that the dataset has gained."""
+    tasks = _new_tasks(campaign)
+    with transaction.atomic():
+        _store(campaign, tasks)
+    return len(tasks)
+
+
+def add_worker(campaign: Campaign, user: User) -> Participant:
+    # Anyone with the link and the id can become a platform's worker, so that account stays in its one campaign.
+    if user.participations.exclude(platform_id="").exclude(campaign=campaign).exists():
+        raise AnnorError(f"{user.name} came from a crowd platform, and can join only by a campaign's link.")
+    return campaign.participants.get_or_create(user=user, defaults={"name": user.name})[0]
+
+
+def _check(campaign: Campaign) -> None:
+    if campaign.word_source == Campaign.Source.FIXED and not campaign.words:
+        raise AnnorError("A fixed list needs at least one word.")
+
+
+def _new_tasks(campaign: Campaign) -> list[Task]:
+    if campaign.dataset is None:
+        raise AnnorError("This campaign's dataset has been deleted.")
+    photos = campaign.dataset.photos.exclude(status=Status.FAILED)
+    photos = photos.exclude(tasks__campaign=campaign) if campaign.pk else photos
+    return [
+        Task(photo_id=pk, width=width, height=height, position=random.random(), free=campaign.workers_per_photo)
+        for pk, width, height in photos.values_list("pk", "width", "height")
+    ]
+
+
+def _hide_gold(campaign: Campaign, tasks: list[Task], count: int) -> None:
+    if not count:
+        return
+    known = regions.gold().filter(photo__dataset=campaign.dataset)
+    known = known.filter(word__in=campaign.words) if campaign.word_source == Campaign.Source.FIXED else known
+    photos = set(known.values_list("photo", flat=True))
+    candidates = [task for task in tasks if task.photo_id in photos]
+    if count > len(candidates):
+        raise AnnorError(f"Gold photos need imported or approved regions, and only {len(candidates):,} have them.")
+    if count == len(tasks):
+        raise AnnorError("With every photo gold, none would be left to label.")
+    for task in random.sample(candidates, count):
+        task.gold = True
+
+
+def _store(campaign: Campaign, tasks: list[Task]) -> None:
+    for task in tasks:
+        task.campaign = campaign
+    Task.objects.bulk_create(tasks, ignore_conflicts=True)
+    if campaign.order == Campaign.Order.UNCERTAIN:
+        queue.enqueue("rank", campaign.pk)

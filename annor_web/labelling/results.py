@@ -1,0 +1,63 @@
+"""From a task's submissions to its photo's regions and tags."""
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from annor_web.jobs import queue
+from annor_web.labelling import quality, regions
+from annor_web.labelling.models import Assignment, Campaign, Submission, Task
+from annotation.regions.consensus import Consensus, merge
+from annotation.regions.geometry import BadGeometryError
+
+
+def current_submissions(task_id: int) -> QuerySet[Submission]:
+    """Each worker's latest, unless it has been sent back."""
+    own = Submission.objects.filter(assignment__task=task_id, assignment__state=Assignment.State.SUBMITTED)
+    return own.filter(revision=F("assignment__revision")).select_related("assignment").defer("sent").order_by("pk")
+
+
+def settle(campaign: Campaign, task_id: int) -> None:
+    """Merge and publish the work on a photo, once it has its quota or the campaign has closed."""
+    task = Task.objects.select_related("photo").get(pk=task_id)
+    complete = task.submitted >= campaign.workers_per_photo or campaign.state == Campaign.State.CLOSED
+    if task.gold or task.settled == task.version or not (complete or task.result):
+        return
+    submissions = list(current_submissions(task_id))
+    consensus = _merge(campaign, submissions)
+    result = {"regions": [outline.to_json() for outline in consensus.outlines], "verdicts": consensus.verdicts}
+
+    # The merge ran outside the transaction. If more work arrived meanwhile, its own call publishes.
+    row = Task.objects.filter(pk=task_id, version=task.version, settled=task.settled)
+    with transaction.atomic():
+        if not row.update(settled=task.version, result=result, agreement=consensus.agreement):
+            return
+        if len(submissions) > 1 or task.result:
+            scores = consensus.by_worker or [None] * len(submissions)
+            for submission, score in zip(submissions, scores, strict=True):
+                Assignment.objects.filter(pk=submission.assignment_id).update(agreement=score)
+        if task.photo and result != task.result:
+            label_ids = regions.publish(task, task.photo, result["regions"], consensus.verdicts)  # type: ignore[arg-type]
+            Task.objects.filter(pk=task_id).update(label_ids=label_ids)
+
+
+@transaction.atomic
+def request_recompute(campaign: Campaign) -> None:
+    campaign.tasks.filter(version__gt=0).update(version=F("version") + 1)
+    queue.enqueue("consensus", campaign.pk)
+
+
+def rescore_gold(campaign: Campaign, task: Task) -> None:
+    """Against the photo's regions as they are now."""
+    for submission in current_submissions(task.pk):
+        asked, answer = submission.assignment.words or [], quality.answer_of(campaign, submission)
+        score = quality.accuracy(campaign, task, asked, answer) if task.gold else None
+        Assignment.objects.filter(pk=submission.assignment_id, revision=submission.revision).update(accuracy=score)
+
+
+def _merge(campaign: Campaign, submissions: list[Submission]) -> Consensus:
+    workers = [submission.assignment.participant_id for submission in submissions]
+    trust = quality.reliabilities(workers) if len(workers) > 1 else dict.fromkeys(workers, 1.0)
+    try:
+        return merge([quality.answer_of(campaign, each) for each in submissions], [trust[each] for each in workers])
+    except BadGeometryError:  # Scribbles too tangled to overlay go to the top of the review.
+        return Consensus([], {}, agreement=0.0)

@@ -1,0 +1,95 @@
+"""What a worker does with an assignment: save a draft, submit it or skip it."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annor_web.labelling import leases, quality, results
+from annor_web.labelling.errors import ConflictError
+from annor_web.labelling.models import UNFINISHED, Assignment, Submission, Task
+from annotation.lexicon.words import BadWordError
+from annotation.regions.answers import Answer, read_answer
+
+State = Assignment.State
+
+
+def save_draft(assignment: Assignment, draft: dict[str, Any], version: int) -> int:
+    """`version` is the one that the draft grew from. Saving renews the lease. Returns the new version."""
+    row = Assignment.objects.filter(pk=assignment.pk)
+    with transaction.atomic():
+        if row.filter(state__in=UNFINISHED, draft_version=version).update(draft=draft, draft_version=version + 1):
+            until = leases.lease_end(assignment.participant.campaign)
+            row.filter(until__lt=until).update(until=until)
+            return version + 1
+    assignment.refresh_from_db(fields=["state", "draft", "draft_version"])
+    if assignment.state not in UNFINISHED:
+        row.update(draft=draft)  # Too late to count, but the export still has it.
+        raise ConflictError(f"This photo was {assignment.state} in another tab.")
+    if assignment.draft != draft:
+        raise ConflictError("A newer draft of this photo was saved from another tab.")
+    return assignment.draft_version  # The answer to the first try was lost on the way.
+
+
+def submit(assignment: Assignment, sent: dict[str, Any]) -> Submission:
+    """Store the work once, even if its lease has expired or its campaign has closed."""
+    task, campaign = assignment.task, assignment.participant.campaign
+    revision = sent.get("revision", assignment.revision)
+    answer = read_answer(sent["regions"], sent["absent"], task.width, task.height)
+    _check_words(assignment, answer)
+    now = timezone.now()
+    elapsed = (now - assignment.started).total_seconds()
+    submission = Submission(
+        assignment=assignment,
+        revision=revision,
+        sent=sent,
+        regions=[outline.to_json() for outline in answer.outlines],
+        absent=sorted(answer.absent),
+        region_count=len(answer.outlines),
+        seconds=min(sent.get("seconds", elapsed), elapsed),
+        started=assignment.started,
+    )
+    accuracy = quality.accuracy(campaign, task, assignment.words or [], answer) if task.gold else None
+    done = {"state": State.SUBMITTED, "until": None, "draft": None, "accuracy": accuracy}
+    row = Assignment.objects.filter(pk=assignment.pk, revision=revision)
+    with transaction.atomic():
+        held = row.filter(state=State.LEASED).update(**done)
+        if is_new := held or row.filter(state__in=[State.EXPIRED, State.SKIPPED]).update(**done):
+            submission.late = not held or (assignment.until or now) < now
+            submission.save()
+            Task.objects.filter(pk=task.pk).update(
+                submitted=F("submitted") + 1, version=F("version") + 1, free=F("free") - int(not held)
+            )
+    if not is_new:
+        submission = _repeated(submission)
+    if task.gold:
+        quality.screen(assignment.participant)
+    results.settle(campaign, task.pk)
+    return submission
+
+
+def skip(assignment: Assignment, reason: str) -> None:
+    row = Assignment.objects.filter(pk=assignment.pk)
+    leases.release(row, State.SKIPPED, note=reason)
+    if not row.filter(state__in=[State.EXPIRED, State.SKIPPED]).update(state=State.SKIPPED, note=reason):
+        raise ConflictError("This photo has been submitted already.")
+
+
+def _check_words(assignment: Assignment, answer: Answer) -> None:
+    asked = assignment.words or []
+    if not assignment.add_words and (unknown := answer.words - {*asked}):
+        word = min(unknown)
+        number = next((n for n, outline in enumerate(answer.outlines, 1) if outline.word == word), None)
+        where = f"Region {number}: " if number else ""
+        raise BadWordError(f"{where}“{word}” is not one of this photo's words ({', '.join(asked)}).")
+
+
+def _repeated(again: Submission) -> Submission:
+    first = Submission.objects.filter(assignment=again.assignment, revision=again.revision).first()
+    if first is None:
+        raise ConflictError(f"This assignment has no revision {again.revision}.")
+    if (first.regions, first.absent) != (again.regions, again.absent):
+        Assignment.objects.filter(pk=again.assignment_id, state=State.SUBMITTED).update(draft=again.sent)
+        raise ConflictError("This photo was submitted already, with other regions. That submission stands.")
+    return first

@@ -1,0 +1,85 @@
+// @ts-check
+// Painting a drawing. The selected shape has a layer of its own, so a drag repaints one shape however many there are.
+
+import { $ } from "../dom.js";
+import { distance, nearest, pathOf } from "./geometry.js";
+import { colour, set, svg } from "./svg.js";
+
+/** @import {Drawing, Shape} from "./drawing.js" */
+/** @import {Editor} from "./editor.js" */
+/** @import {Point} from "./geometry.js" */
+
+const REACH = 8;
+
+/** Strokes of no length with round caps: all the handles are one element. @param {(Point | undefined)[]} points */
+const dots = (points) => points.map((point) => (point ? `M${point}h0` : "")).join("");
+
+export class Canvas {
+  /** @type {Map<Shape, Element>} */ #painted = new Map();
+  /** @type {Point | undefined} */ #cursor;
+  #frame = 0;
+  #stale = true;
+
+  /** @param {Editor} editor */
+  constructor(editor) {
+    this.editor = editor;
+  }
+
+  /** @param {Point | undefined} point */
+  hover(point) {
+    this.#cursor = point;
+    this.repaint();
+  }
+
+  /** At the next frame, however often it is asked. */
+  repaint(everything = false) {
+    this.#stale ||= everything;
+    if (this.#frame) return;
+    this.#frame = requestAnimationFrame(() => {
+      const { drawing, viewport } = this.editor;
+      const matrix = `matrix(${viewport.scale},0,0,${viewport.scale},${viewport.offset})`;
+      const [width, height] = drawing.size.map((side) => `${side * viewport.scale}px`);
+      Object.assign($("#picture").style, { width, height, translate: viewport.offset.map((each) => `${each}px`).join(" ") });
+      for (const layer of ["#resting", "#live"]) set($(layer), { transform: matrix });
+      const zoom = `${Math.round(viewport.zoom * 100)}%`;
+      if ($("#zoom").textContent !== zoom) $("#zoom").textContent = zoom;
+      if (this.#stale) this.#paintResting(drawing);
+      this.#paintLive(drawing, REACH / viewport.scale);
+      [this.#frame, this.#stale] = [0, false];
+    });
+  }
+
+  /** @param {Drawing} drawing */
+  #paintResting(drawing) {
+    const { words, hidden, selectedId } = drawing;
+    const wanted = new Set(drawing.sheet.shapes.filter((shape) => shape.id !== selectedId && !hidden.has(shape.tag)));
+    for (const [shape, path] of this.#painted) {
+      if (!wanted.has(shape) && this.#painted.delete(shape)) path.remove();
+    }
+    for (const shape of wanted) {
+      const path = this.#painted.get(shape) ?? $("#resting").appendChild(svg("path", { d: pathOf(shape.parts) }));
+      set(path, { class: `shape ${colour(words.indexOf(shape.tag))}${shape.tag === drawing.word ? "" : " faint"}` });
+      this.#painted.set(shape, path);
+    }
+    set($("#live"), { class: colour(words.indexOf(drawing.word ?? "")) });
+  }
+
+  /** @param {Drawing} drawing @param {number} reach */
+  #paintLive(drawing, reach) {
+    const { pending, vertex, tool } = drawing;
+    const parts = (drawing.dragged ?? drawing.selected)?.parts ?? [];
+    const cursor = this.#cursor && drawing.onPhoto(this.#cursor);
+    const editable = !pending.length && ["select", "polygon", "rectangle"].includes(tool);
+    const closing = cursor && pending.length > 2 && distance(cursor, pending[0]) < reach ? pending[0] : undefined;
+    const handle = cursor && editable && (nearest(parts, cursor, reach, "vertex") ?? nearest(parts, cursor, reach * 0.6, "edge"));
+    const chosen = vertex && parts[vertex.part]?.[vertex.ring]?.[vertex.index];
+    const handles = dots(editable ? parts.flat(2) : pending);
+
+    set($("#selection"), { d: pathOf(parts) });
+    set($("#pending"), { d: pending.length ? `M${[...pending, closing ?? cursor ?? []].join(" ")}` : "" });
+    set($("#rims"), { d: handles });
+    set($("#handles"), { d: handles });
+    set($("#chosen"), { d: dots([chosen, closing, handle ? handle.point : undefined]) });
+    set($("#stage"), { "data-cursor": handle || closing ? "handle" : tool });
+  }
+}

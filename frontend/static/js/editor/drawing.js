@@ -1,0 +1,167 @@
+// @ts-check
+// The editor's state: shapes in a layer for each word, the selection, and undo. It knows nothing of the DOM.
+
+import { clamp, fromGeoJson, rounded, toGeoJson } from "./geometry.js";
+
+/** @import {GeoJson, Parts, Place, Point} from "./geometry.js" */
+/** @typedef {{id: number, tag: string, parts: Parts, box: boolean, seconds?: number}} Shape */
+/** @typedef {{shapes: Shape[], absent: string[], added: string[]}} Sheet Never changed in place, so undo is cheap. */
+/** @typedef {{tag: string, geometry: GeoJson, box?: boolean, seconds?: number}} Region */
+/** @typedef {"select" | "polygon" | "rectangle" | "trace" | "hole" | "part"} Tool */
+/**
+ * What is saved. Its `regions` and `absent` are also what is submitted.
+ * @typedef {{regions: Region[], absent: string[], added?: string[], seconds?: number,
+ *   pending?: {tag: string, points: Point[], tool: Tool, onto: number}}} Draft
+ */
+/** @typedef {"edit" | "view" | "drag"} Change Only an edit needs saving, and a drag only needs the live layer redrawn. */
+
+const UNDO_STEPS = 500;
+
+/** Something that the user tried and cannot do. The message says why. */
+export class Refusal extends Error {}
+
+export class Drawing {
+  /** @type {Sheet} */ sheet = { shapes: [], absent: [], added: [] };
+  /** @type {Sheet[]} */ past = [];
+  /** @type {Sheet[]} */ future = [];
+  /** @type {Point[]} The polygon that is being drawn. */ pending = [];
+  /** @type {Tool} */ tool = "polygon";
+  /** @type {Shape | undefined} Stands in for the selected shape, or a new one, during a drag. */ dragged;
+  /** @type {number | undefined} */ selectedId;
+  /** @type {Place | undefined} */ vertex;
+  /** @type {Set<string>} */ hidden = new Set();
+  /** @type {(change: Change) => void} */ onChange = () => {};
+  /** Time at work on this photo, and what it was when the current shape was begun. */
+  seconds = 0;
+  begun = 0;
+  #lastId = 0;
+
+  /** @param {{words: string[], size: Point, addWords?: boolean, draft?: Draft | null}} task */
+  constructor({ words, size, addWords = false, draft }) {
+    this.asked = words;
+    this.size = size;
+    this.addWords = addWords;
+    if (draft) this.sheet = this.#sheetOf(draft);
+    this.seconds = this.begun = draft?.seconds ?? 0;
+    /** @type {string | undefined} */
+    this.word = draft?.pending?.tag ?? this.unanswered[0] ?? this.words[0];
+    if (draft?.pending) {
+      ({ points: this.pending, tool: this.tool } = draft.pending);
+      this.selectedId = this.sheet.shapes[draft.pending.onto]?.id;
+    }
+  }
+
+  get words() {
+    return [...new Set([...this.asked, ...this.sheet.added, ...this.sheet.shapes.map((shape) => shape.tag)])];
+  }
+
+  get unanswered() {
+    return this.asked.filter((word) => !this.sheet.absent.includes(word) && !this.layer(word).length);
+  }
+
+  get selected() {
+    return this.sheet.shapes.find((shape) => shape.id === this.selectedId);
+  }
+
+  /** @param {string | undefined} word */
+  layer(word) {
+    return this.sheet.shapes.filter((shape) => shape.tag === word);
+  }
+
+  /** The nearest point that is on the photo. @param {Point} point */
+  onPhoto([x, y]) {
+    return rounded([clamp(x, 0, this.size[0]), clamp(y, 0, this.size[1])]);
+  }
+
+  /** One step that can be undone. @param {Partial<Sheet>} changes */
+  commit(changes) {
+    this.past = [...this.past.slice(1 - UNDO_STEPS), this.sheet];
+    this.future = [];
+    this.sheet = { ...this.sheet, ...changes };
+    this.dragged = undefined;
+    this.onChange("edit");
+  }
+
+  /** Adds a shape to the current word's layer, and selects it. @param {Parts} parts */
+  add(parts, box = false) {
+    const tag = this.requireWord();
+    const shape = { id: ++this.#lastId, tag, parts, box, seconds: Math.round((this.seconds - this.begun) * 10) / 10 };
+    [this.selectedId, this.vertex] = [shape.id, undefined];
+    this.hidden.delete(tag);
+    this.commit({ shapes: [...this.sheet.shapes, shape], absent: this.sheet.absent.filter((word) => word !== tag) });
+  }
+
+  /** A shape with no parts is removed. @param {Shape} changed */
+  replace(changed) {
+    const shapes = this.sheet.shapes.map((shape) => (shape.id === changed.id ? changed : shape));
+    this.commit({ shapes: shapes.filter((shape) => shape.parts.length) });
+  }
+
+  /** @param {Shape | undefined} shape */
+  drag(shape) {
+    this.dragged = shape;
+    this.onChange("drag");
+  }
+
+  /** @param {Point[]} points @param {Change} change */
+  setPending(points, change = "edit") {
+    if (!this.pending.length) this.begun = this.seconds;
+    this.pending = points;
+    this.onChange(change);
+  }
+
+  /** @param {Shape} [shape] @param {Place} [vertex] */
+  select(shape, vertex) {
+    [this.selectedId, this.vertex, this.word] = [shape?.id, vertex, shape?.tag ?? this.word];
+    if (shape) this.hidden.delete(shape.tag);
+    this.onChange("view");
+  }
+
+  requireWord() {
+    if (this.word === undefined) throw new Refusal("Add a word first, then outline it.");
+    return this.word;
+  }
+
+  undo() {
+    if (this.pending.length) this.setPending(this.pending.slice(0, -1));
+    else this.#step(this.past, this.future);
+  }
+
+  redo() {
+    if (!this.pending.length) this.#step(this.future, this.past);
+  }
+
+  /** Takes another version's place, as one step that can be undone. @param {Draft} draft */
+  load(draft) {
+    this.pending = [];
+    this.commit(this.#sheetOf(draft));
+  }
+
+  /** @returns {Draft} */
+  toDraft() {
+    const { shapes, absent, added } = this.sheet;
+    const regions = shapes.map(({ tag, parts, box, seconds }) => ({ tag, geometry: toGeoJson(parts), box, seconds }));
+    const draft = { regions, absent, added, seconds: Math.round(this.seconds * 10) / 10 };
+    if (!this.pending.length) return draft;
+    const onto = shapes.findIndex((shape) => shape.id === this.selectedId);
+    return { ...draft, pending: { tag: this.requireWord(), points: this.pending, tool: this.tool, onto } };
+  }
+
+  /** @param {Sheet[]} from @param {Sheet[]} to */
+  #step(from, to) {
+    const sheet = from.pop();
+    if (!sheet) return;
+    to.push(this.sheet);
+    [this.sheet, this.vertex, this.dragged] = [sheet, undefined, undefined];
+    if (!this.words.includes(this.word ?? "")) this.word = this.words[0];
+    this.onChange("edit");
+  }
+
+  /** @param {Draft} draft @returns {Sheet} */
+  #sheetOf({ regions = [], absent = [], added = [] }) {
+    const shapes = regions.map(({ tag, geometry, box = false, seconds }) => {
+      return { id: ++this.#lastId, tag, parts: fromGeoJson(geometry), box, seconds };
+    });
+    return { shapes, absent, added };
+  }
+}

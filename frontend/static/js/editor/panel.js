@@ -1,0 +1,84 @@
+// @ts-check
+// The list of words, the toolbar's state and the hint.
+
+import { $, el } from "../dom.js";
+import { chooseWord, cleanWord, finishPending, toggleAbsent, toggleHidden } from "./commands.js";
+import { colour, svg } from "./svg.js";
+
+/** @import {Drawing} from "./drawing.js" */
+/** @import {Editor} from "./editor.js" */
+
+/** The words that match what is typed, an exact match first. @param {Drawing} drawing */
+export function matchingWords(drawing) {
+  const typed = cleanWord($("#find").value);
+  const matches = drawing.words.filter((word) => ` ${word}`.includes(` ${typed}`));
+  return matches.includes(typed) ? [typed, ...matches.filter((word) => word !== typed)] : matches;
+}
+
+/** @param {Editor} editor */
+export function drawPanel(editor) {
+  const { drawing } = editor;
+  const focused = document.activeElement?.closest("#words button")?.id;
+  const [typed, words] = [cleanWord($("#find").value), matchingWords(drawing)];
+  $("#words").replaceChildren(...words.map((word) => wordRow(editor, word)));
+  if (focused) document.getElementById(focused)?.focus();
+  $("#find").placeholder = drawing.addWords ? "Find or add a word" : "Find a word";
+  $("#add-word").hidden = !typed || !drawing.addWords || words.includes(typed);
+  $("#add-word").textContent = `Add “${typed}”`;
+  $("#no-match").hidden = !typed || drawing.addWords || words.length > 0;
+  $("#hint").textContent = hint(drawing);
+
+  for (const button of document.querySelectorAll("[data-tool]")) {
+    button.ariaPressed = String(button.getAttribute("data-tool") === drawing.tool);
+  }
+  const busy = drawing.pending.length;
+  const usable = { undo: busy || drawing.past.length, redo: drawing.future.length, copy: drawing.selected, remove: busy || drawing.selected };
+  for (const [name, can] of Object.entries(usable)) $(`[data-command=${name}]`).disabled = !can;
+  $("#closing").hidden = !busy;
+}
+
+/** @param {Editor} editor @param {string} word */
+function wordRow(editor, word) {
+  const { drawing } = editor;
+  const [index, shapes, absent] = [drawing.words.indexOf(word), drawing.layer(word), drawing.sheet.absent.includes(word)];
+  /** @type {(name: string, properties: object, action: () => void, ...children: any[]) => HTMLElement} */
+  const button = (name, properties, action, ...children) =>
+    el(`button.${name}`, { type: "button", id: `${name}-${index}`, onclick: () => editor.attempt(action), ...properties }, ...children);
+  const eye = svg("svg", { "aria-hidden": "true" });
+  eye.append(svg("use", { href: drawing.hidden.has(word) ? "#i-hidden" : "#i-shown" }));
+  const regions = shapes.map((shape, number) => {
+    const properties = { id: `region-${shape.id}`, ariaLabel: `Select ${word} ${number + 1}`, ariaPressed: shape.id === drawing.selectedId };
+    const select = () => {
+      finishPending(drawing);
+      drawing.select(drawing.layer(word)[number]);
+    };
+    return button("region", properties, select, `${number + 1}`);
+  });
+  const count = shapes.length && el("span.pill", {}, `${shapes.length} drawn`);
+  return el(
+    `li.layer.${colour(index)}${absent ? ".absent" : ""}`,
+    { ariaCurrent: word === drawing.word ? "true" : null },
+    button("choose", {}, () => chooseWord(drawing, word), el("span.swatch", {}, index < 9 && `${index + 1}`), el("span.word", {}, word), count),
+    shapes.length
+      ? button("icon", { ariaLabel: `Hide ${word}`, title: "Hide or show", ariaPressed: drawing.hidden.has(word) }, () => toggleHidden(drawing, [word]), eye)
+      : button("unseen", { ariaLabel: `Not visible: ${word}`, ariaPressed: absent }, () => toggleAbsent(drawing, word), "Not visible"),
+    word === drawing.word && shapes.length && el("div.regions", {}, ...regions),
+  );
+}
+
+/** @param {Drawing} drawing */
+function hint({ word, tool, pending, selected, unanswered }) {
+  if (word === undefined) return "Add a word for something in the photo.";
+  if (pending.length) return pending.length < 3 ? "Keep clicking along the edge." : "Click the first point to close the shape.";
+  if (selected && tool === "polygon") {
+    return `Drag a point to adjust it, outline another, or ${unanswered.length ? `go on to “${unanswered[0]}”` : "finish"}.`;
+  }
+  return {
+    select: "Click a shape to select it, and drag to move it.",
+    polygon: `Click around the edge of “${word}”.`,
+    rectangle: `Drag a box around “${word}”.`,
+    trace: `Hold down and trace around “${word}”.`,
+    hole: `Click around a gap inside “${word}”.`,
+    part: `Click around another piece of the selected “${word}”.`,
+  }[tool];
+}

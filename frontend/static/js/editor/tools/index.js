@@ -1,0 +1,31 @@
+// @ts-check
+// A tool turns a press into a gesture. A new tool is one file and one line here.
+
+import { pressHandle } from "./handles.js";
+import { pressPolygon, pressTrace } from "./polygon.js";
+import { pressRectangle } from "./rectangle.js";
+import { pressSelect } from "./select.js";
+
+/** @import {Drawing, Tool} from "../drawing.js" */
+/** @import {Point} from "../geometry.js" */
+/** @typedef {{point: Point, reach: number, shift?: boolean, alt?: boolean}} Press `reach` is in the photo's pixels. */
+/**
+ * A press ends in `click` or, if the pointer has moved, in `drop`. With no `drag`, moving pans the photo.
+ * @typedef {{click?: () => void, drag?: (to: Point) => void, drop?: () => void, cancel?: () => void}} Gesture
+ */
+
+/** @type {Record<Tool, (drawing: Drawing, press: Press) => Gesture>} */
+const TOOLS = {
+  select: pressSelect,
+  polygon: pressPolygon,
+  rectangle: pressRectangle,
+  trace: pressTrace,
+  hole: pressPolygon,
+  part: pressPolygon,
+};
+
+/** The selected shape can be reshaped without changing tools. @param {Drawing} drawing @param {Press} press */
+export function begin(drawing, press) {
+  const drawsAnew = drawing.pending.length || press.shift || ["trace", "hole", "part"].includes(drawing.tool);
+  return (!drawsAnew && pressHandle(drawing, press)) || TOOLS[drawing.tool](drawing, press);
+}
