@@ -17,7 +17,7 @@ from annotation.regions import geometry
 from annotation.regions.answers import Answer, Outline, likeness
 from annotation.regions.geometry import Shape
 
-# Chosen with `python -m benchmarks.crowd_consensus` on MSRC's training photos.
+# Chosen with `python -m benchmarks.crowd_consensus --tune` on MSRC's training photos. Higher powers gain nothing.
 RELIABILITY_POWER = 2
 LOCAL_POWER = 1
 # Outlines with at least this IoU may be the same object.

@@ -151,7 +151,7 @@ def test_a_reload_keeps_even_a_half_drawn_shape_and_so_does_the_server(start, st
     easel.click(SQUARE[2])
     easel.saved()
     easel.page.evaluate(
-        "Object.keys(localStorage).filter((key) => !key.includes('guided')).forEach((key) => localStorage.removeItem(key))"
+        "for (const key of Object.keys(localStorage)) if (!key.includes('guided')) delete localStorage[key]"
     )
     easel.page.reload()
     easel.click(SQUARE[3], SQUARE[0])

@@ -28,6 +28,10 @@ test("a simplified trace has few points and stays within the tolerance", () => {
   assert.ok(circle.every((point) => geometry.nearest([[fewer]], point, 1, "edge")));
 });
 
+test("crowded points are thinned, and one that is pulled away is not", () => {
+  assert.deepEqual(geometry.spaced([[0, 0], [1, 0], [1, 9], [2, 0], [3, 0], [6, 0]], 3), [[0, 0], [1, 9], [2, 0], [6, 0]]);
+});
+
 test("a move stops at the photo's edge without bending the shape", () => {
   assert.deepEqual(geometry.bounds(geometry.shifted(ring, [500, -5], [100, 80])), [90, 0, 100, 10]);
 });

@@ -2,14 +2,17 @@
 // Painting a drawing. The selected shape has a layer of its own, so a drag repaints one shape however many there are.
 
 import { $ } from "../dom.js";
-import { distance, nearest, pathOf } from "./geometry.js";
+import { distance, nearest, pathOf, spaced } from "./geometry.js";
 import { colour, set, svg } from "./svg.js";
 
 /** @import {Drawing, Shape} from "./drawing.js" */
 /** @import {Editor} from "./editor.js" */
 /** @import {Point} from "./geometry.js" */
+/** @import {Viewport} from "./viewport.js" */
 
 const REACH = 8;
+// A shape with more vertices is painted only as finely as the screen can show.
+const DENSE = 300;
 
 /** Strokes of no length with round caps: all the handles are one element. @param {(Point | undefined)[]} points */
 const dots = (points) => points.map((point) => (point ? `M${point}h0` : "")).join("");
@@ -44,7 +47,7 @@ export class Canvas {
       const zoom = `${Math.round(viewport.zoom * 100)}%`;
       if ($("#zoom").textContent !== zoom) $("#zoom").textContent = zoom;
       if (this.#stale) this.#paintResting(drawing);
-      this.#paintLive(drawing, REACH / viewport.scale);
+      this.#paintLive(drawing, viewport);
       [this.#frame, this.#stale] = [0, false];
     });
   }
@@ -64,8 +67,9 @@ export class Canvas {
     set($("#live"), { class: colour(words.indexOf(drawing.word ?? "")) });
   }
 
-  /** @param {Drawing} drawing @param {number} reach */
-  #paintLive(drawing, reach) {
+  /** @param {Drawing} drawing @param {Viewport} viewport */
+  #paintLive(drawing, viewport) {
+    const reach = REACH / viewport.scale;
     const { pending, vertex, tool } = drawing;
     const parts = (drawing.dragged ?? drawing.selected)?.parts ?? [];
     const cursor = this.#cursor && drawing.onPhoto(this.#cursor);
@@ -73,9 +77,11 @@ export class Canvas {
     const closing = cursor && pending.length > 2 && distance(cursor, pending[0]) < reach ? pending[0] : undefined;
     const handle = cursor && editable && (nearest(parts, cursor, reach, "vertex") ?? nearest(parts, cursor, reach * 0.6, "edge"));
     const chosen = vertex && parts[vertex.part]?.[vertex.ring]?.[vertex.index];
-    const handles = dots(editable ? parts.flat(2) : pending);
+    const vertices = editable ? parts.flat(2) : pending;
+    const handles = dots(vertices.length > DENSE ? spaced(vertices.filter((point) => viewport.shows(point)), 2 * reach) : vertices);
+    const outline = parts.map((rings) => rings.map((ring) => (ring.length > DENSE ? spaced(ring, reach / 4) : ring)));
 
-    set($("#selection"), { d: pathOf(parts) });
+    set($("#selection"), { d: pathOf(outline) });
     set($("#pending"), { d: pending.length ? `M${[...pending, closing ?? cursor ?? []].join(" ")}` : "" });
     set($("#rims"), { d: handles });
     set($("#handles"), { d: handles });

@@ -95,6 +95,16 @@ export function simplify(line, tolerance) {
   return line.filter((_, i) => kept.has(i));
 }
 
+/** Leaves out each point that is within `gap` of the last one kept. @param {Point[]} points @param {number} gap */
+export function spaced(points, gap) {
+  let last = points[0];
+  return points.filter((point, i) => {
+    if (i && Math.abs(point[0] - last[0]) < gap && Math.abs(point[1] - last[1]) < gap) return false;
+    last = point;
+    return true;
+  });
+}
+
 /** @type {(parts: Parts, change: (point: Point) => Point) => Parts} */
 export const mapPoints = (parts, change) => parts.map((rings) => rings.map((ring) => ring.map(change)));
 

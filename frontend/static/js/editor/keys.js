@@ -46,7 +46,7 @@ export function listenForKeys(editor) {
       const step = (event.shiftKey ? 10 : 1) / viewport.scale;
       action = () => nudge(drawing, [arrow[0] * step, arrow[1] * step]);
     } else if (arrow) action = () => viewport.pan([arrow[0] * -60, arrow[1] * -60]);
-    else if (/^\p{L}$/u.test(name)) $("#find").focus(); // The letter then lands there.
+    else if (/^(shift\+)?\S$/u.test(name)) $("#find").focus(); // The letter then lands there.
     if (!action) return;
     event.preventDefault();
     editor.attempt(action);

@@ -60,6 +60,11 @@ export class Viewport {
     return this.#each((axis) => (at[axis] - this.offset[axis]) / this.scale);
   }
 
+  /** Whether a point of the photo is on the stage. @param {Point} point */
+  shows(point) {
+    return point.every((value, axis) => Math.abs(value * this.scale + this.offset[axis] - this.#stage[axis] / 2) <= this.#stage[axis] / 2);
+  }
+
   #fitScale() {
     return Math.min(...this.#each((axis) => Math.max(1, this.#stage[axis] - 2 * MARGIN) / this.size[axis]));
   }

@@ -26,6 +26,7 @@ export class Session {
   #turn = Promise.resolve();
   #shelved = true;
   #over = false;
+  #refused = false;
   /** @type {Draft | undefined} The first draft whose call failed. It may have arrived all the same. */ #lastSent;
 
   /** @param {Assignment} assignment @param {Shelf} shelf @param {{onDone: (counted: boolean) => void, onRefused: (message: string) => void}} handlers */
@@ -62,6 +63,8 @@ export class Session {
 
   /** An edit takes back a submission that is still waiting for the network. */
   edited() {
+    if (this.#refused) warn();
+    this.#refused = false;
     this.#keep({ draft: this.drawing.toDraft(), dirty: true, queued: false }, SAVE_AFTER);
   }
 
@@ -112,7 +115,8 @@ export class Session {
       if (this.#lastSent) warn();
       this.#lastSent = undefined;
     } catch (/** @type {any} */ error) {
-      $("#editor").inert = this.#over;
+      if (this.#over) return;
+      $("#editor").inert = false;
       if (warnIfPassing(error)) {
         this.#lastSent ??= draft;
         this.#timer ??= this.#later(RETRY_AFTER);
@@ -120,6 +124,7 @@ export class Session {
       else {
         // The draft stays, here and on the server, for the worker to fix.
         this.#keep({ queued: false }, queued ? 0 : undefined);
+        this.#refused = true;
         this.handlers.onRefused(error.message);
       }
     }
