@@ -14,9 +14,11 @@ def _known_method(_context: click.Context, _option: click.Parameter, method: str
 
 
 def _words_of(_context: click.Context, _option: click.Parameter, path: Path | None) -> list[str] | None:
+    if path is None:
+        return None
     from annotation.formats.vocabulary import read_vocabulary
 
-    return read_vocabulary(path) if path else None
+    return read_vocabulary(path)
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
