@@ -1,9 +1,14 @@
 """The store protocol. Every call takes a batch, so that a remote store needs few round trips."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
 from indexing.errors import AnnorError
+
+# A key in a table is below 2**47. Its lowest bits rank it within a bucket, and the rest name that bucket.
+RANK_BITS = 24
+
+Entry = tuple[int, int]  # A key and an id.
 
 
 class StoreError(AnnorError):
@@ -11,9 +16,12 @@ class StoreError(AnnorError):
 
 
 class Store(Protocol):
-    """Blobs under signed 64-bit ids, in named spaces. Safe across threads and processes.
+    """Blobs under signed 64-bit ids, in named spaces, and LSH tables. Safe across threads and processes.
 
-    A space's name is lower-case letters, digits and underscores. Repeating a write changes nothing.
+    A table is a set of entries, sorted by key and then id. No read crosses from one bucket to the next, so a
+    bucket can be one partition of a remote store, and no read returns a whole bucket.
+
+    A name is lower-case letters, digits and underscores. Repeating a write changes nothing.
     """
 
     def put(self, space: str, blobs: Mapping[int, bytes]) -> None:
@@ -27,3 +35,21 @@ class Store(Protocol):
 
     def ids(self, space: str) -> set[int]:
         """Every id in a space."""
+
+    def put_first(self, space: str, blobs: Mapping[int, bytes]) -> dict[int, bytes]:
+        """Store each blob unless its id has one, and return those that stand. Of two rivals, one wins."""
+
+    def insert(self, table: str, entries: Collection[Entry]) -> None:
+        """Add entries to a table."""
+
+    def discard(self, table: str, entries: Collection[Entry]) -> None:
+        """Remove entries; unknown ones are passed over."""
+
+    def around(self, table: str, keys: Sequence[int], limit: int) -> list[tuple[list[int], list[int]]]:
+        """For each key, the ids of the entries of its bucket that are below it, and of those at or above it.
+
+        Both lists run outwards from the key, and end after `limit` entries.
+        """
+
+    def drop(self, prefix: str) -> None:
+        """Remove every space and table whose name starts with `prefix`."""

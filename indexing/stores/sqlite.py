@@ -1,21 +1,38 @@
 """The store that needs no server: one SQLite file."""
 
 import json
+import re
 import sqlite3
 import threading
-from collections.abc import Collection, Iterator, Mapping
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from indexing.stores.base import StoreError
+from indexing.stores.base import RANK_BITS, Entry, StoreError
 
+_PATIENCE = 30  # Seconds to wait for another writer.
 _SETUP = """
 PRAGMA journal_mode = WAL;
+PRAGMA cache_size = -32768;
 CREATE TABLE IF NOT EXISTS blobs (
     space TEXT NOT NULL, id INTEGER NOT NULL, value BLOB NOT NULL, PRIMARY KEY (space, id)
 );
 """
 # One JSON parameter holds any number of ids; SQLite caps the number of plain parameters.
 _THESE = "space = ? AND id IN (SELECT value FROM json_each(?))"
+_NEW_TABLE = (
+    "CREATE TABLE IF NOT EXISTS {table} (key INTEGER, id INTEGER, PRIMARY KEY (key, id)) WITHOUT ROWID"
+)
+_AROUND = """
+SELECT json_group_array(json_array(
+    json((SELECT json_group_array(id) FROM (
+        SELECT id FROM {table} AS entry WHERE entry.key >= probe.value & ~:ranks AND entry.key < probe.value
+        ORDER BY entry.key DESC, id DESC LIMIT :limit))),
+    json((SELECT json_group_array(id) FROM (
+        SELECT id FROM {table} AS entry WHERE entry.key >= probe.value AND entry.key <= probe.value | :ranks
+        ORDER BY entry.key, id LIMIT :limit)))
+)) FROM json_each(:keys) AS probe
+"""
 
 
 class SqliteStore:
@@ -24,8 +41,10 @@ class SqliteStore:
     def __init__(self, path: str) -> None:
         self._lock = threading.Lock()
         with _plain_errors():
-            self._db = sqlite3.connect(path, timeout=30, isolation_level="IMMEDIATE", check_same_thread=False)
-            self._db.executescript(_SETUP)
+            self._db = sqlite3.connect(
+                path, timeout=_PATIENCE, isolation_level="IMMEDIATE", check_same_thread=False
+            )
+            _set_up(self._db)
 
     def put(self, space: str, blobs: Mapping[int, bytes]) -> None:
         with self._transaction() as db:
@@ -44,6 +63,46 @@ class SqliteStore:
         with self._transaction() as db:
             return {key for (key,) in db.execute("SELECT id FROM blobs WHERE space = ?", (space,))}
 
+    def put_first(self, space: str, blobs: Mapping[int, bytes]) -> dict[int, bytes]:
+        with self._transaction() as db:
+            rows = ((space, int(key), value) for key, value in blobs.items())
+            db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)", rows)
+        return self.get(space, blobs.keys())
+
+    def insert(self, table: str, entries: Collection[Entry]) -> None:
+        self._change("INSERT OR IGNORE INTO {table} VALUES (?, ?)", table, entries)
+
+    def discard(self, table: str, entries: Collection[Entry]) -> None:
+        self._change("DELETE FROM {table} WHERE key = ? AND id = ?", table, entries)
+
+    def around(self, table: str, keys: Sequence[int], limit: int) -> list[tuple[list[int], list[int]]]:
+        name = _sql_name(table)
+        values = {"keys": _json(keys), "limit": limit, "ranks": 2**RANK_BITS - 1}
+        with self._transaction() as db:
+            db.execute("BEGIN")  # One snapshot, in case the table is dropped between the two reads.
+            if name not in _tables(db):
+                return [([], []) for _ in keys]
+            (found,) = db.execute(_AROUND.format(table=name), values).fetchone()
+        return [(below, above) for below, above in json.loads(found)]
+
+    def drop(self, prefix: str) -> None:
+        start = _sql_name(prefix)
+        with self._transaction() as db:
+            db.execute("DELETE FROM blobs WHERE space GLOB ?", (f"{prefix}*",))
+            for name in _tables(db):
+                if name.startswith(start):
+                    db.execute(f"DROP TABLE {name}")
+
+    def _change(self, statement: str, table: str, entries: Collection[Entry]) -> None:
+        name = _sql_name(table)
+        rows = sorted(
+            (int(key), int(owner)) for key, owner in entries
+        )  # In order, each page is visited once.
+        with self._transaction() as db:
+            db.execute("BEGIN IMMEDIATE")
+            db.execute(_NEW_TABLE.format(table=name))
+            db.executemany(statement.format(table=name), rows)
+
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         with self._lock, _plain_errors(), self._db:
@@ -52,6 +111,29 @@ class SqliteStore:
 
 def connect(location: str) -> SqliteStore:
     return SqliteStore(location or ":memory:")
+
+
+def _set_up(db: sqlite3.Connection) -> None:
+    """SQLite does not wait its turn when two processes switch a new file to WAL at once."""
+    deadline = time.monotonic() + _PATIENCE
+    while True:
+        try:
+            db.executescript(_SETUP)
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _sql_name(table: str) -> str:
+    if not re.fullmatch(r"[a-z0-9_]*", table):
+        raise ValueError(f"{table!r} is not lower-case letters, digits and underscores.")
+    return f"lsh_{table}"
+
+
+def _tables(db: sqlite3.Connection) -> list[str]:
+    return [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
 
 
 def _json(ids: Collection[int]) -> str:
