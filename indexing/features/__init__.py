@@ -1,0 +1,1 @@
+"""What is measured in a photo: one descriptor a file."""
