@@ -1,12 +1,13 @@
 """The protocol that every tagging method follows."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from PIL import Image
 
 from annotation.labels import LabelSet
+from indexing.geometry import Geometry
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,12 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Suggestion:
+    """`geometry` is the part of the photo that the tag came from, in shares of its width and height."""
+
     tag: str
     score: float
     evidence: tuple[Evidence, ...] = ()
+    geometry: Geometry | None = field(default=None, hash=False)
 
 
 class Tagger(Protocol):

@@ -1,0 +1,12 @@
+"""Stems pool the evidence for "fishing" and "fish". They also join "universe" to "university", so no tag is one."""
+
+from functools import lru_cache
+
+from nltk.stem import PorterStemmer
+
+_STEMMER = PorterStemmer()
+
+
+@lru_cache(maxsize=2**16)
+def stem(tag: str) -> str:
+    return " ".join(_STEMMER.stem(word) for word in tag.split())

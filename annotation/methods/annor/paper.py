@@ -1,0 +1,102 @@
+"""The `paper` preset: tags picked by section 6 of the paper, as printed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from annotation.lexicon.stems import stem
+from annotation.methods.annor import equations
+from annotation.methods.annor.cooccurrence import together
+from annotation.methods.annor.labelled import Labelled
+from annotation.methods.annor.matches import tile_matches, visterm_matches
+from annotation.methods.annor.tagger import EVIDENCE_SHOWN, AnnorTagger, Verdict
+from annotation.methods.base import Evidence
+from indexing.features.description import Description, Parts
+
+# The weight of "none of these photos" against that of a photo that matches in full.
+_DOUBT = 0.25
+
+Part = tuple[str, int]  # A table, and the number of one of the query's visterms or tiles.
+
+
+@dataclass(frozen=True)
+class _Found:
+    photo: int
+    part: Part
+    probability: float
+    covered: float
+
+
+class PaperTagger(AnnorTagger):
+    """The equations' values rank tags, but are too small to be probabilities: an exact copy earns about 0.02.
+
+    So a tag's score is the share of the matching photos that have it.
+    """
+
+    shortlist = 100
+
+    def _judge(self, query: Description, labelled: Labelled) -> dict[str, Verdict]:
+        found = list(self._search(query, labelled))
+        weights: dict[int, float] = defaultdict(float)
+        for match in found:
+            weights[match.photo] += match.covered / (self.use_local + self.use_global)
+        photos = list(weights)
+        words, answers = labelled.table(photos)
+        by_part = _inherit(found, labelled)
+        ranks = equations.cooccurrence_ranks(together(labelled, words))
+        # Squared, so that one close match outweighs many slight ones. An unknown answer is half a "no".
+        squares = np.array(list(weights.values())) ** 2
+        shares = squares @ (answers == 1) / (squares @ np.where(np.isnan(answers), 0.5, 1) + _DOUBT)
+
+        def explain(word: str) -> tuple[list[Evidence], np.ndarray]:
+            having = Counter({photo: weights[photo] for photo in photos if word in labelled.words(photo)})
+            evidence = [Evidence(*best) for best in having.most_common(EVIDENCE_SHOWN)]
+            return evidence, _cells(query.parts, by_part[stem(word)])
+
+        merits = {
+            word: equations.tag_probability([*by_part[stem(word)].values()]) * ranks[word] for word in words
+        }
+        return {
+            word: Verdict(merits[word], share, partial(explain, word))
+            for word, share in zip(words, shares.tolist(), strict=True)
+            if merits[word] > 0
+        }
+
+    def _search(self, query: Description, labelled: Labelled) -> Iterator[_Found]:
+        kinds = [("keypoints", visterm_matches)] * self.use_local + [
+            ("tiles", tile_matches)
+        ] * self.use_global
+        for table, matches in kinds:
+            for photo, parts in self.index.parts(self._candidates(query, [table], labelled)).items():
+                for match in matches(query.parts, parts, max(len(labelled.words(photo)), 1)):
+                    yield _Found(photo, (table, match.part), match.probability, match.covered)
+
+
+def _inherit(found: list[_Found], labelled: Labelled) -> dict[str, dict[Part, float]]:
+    """Each stem's probability at each of the query's parts: equations 5, 6 and 8. A refusal adds a zero."""
+    inherited: dict[str, dict[Part, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for match in found:
+        position = 0
+        for word, present in labelled.answers(match.photo).items():
+            position += present
+            value = match.probability * equations.importance(position) if present else 0
+            inherited[stem(word)][match.part].append(value)
+    return {
+        root: {part: equations.tag_probability(values) for part, values in parts.items()}
+        for root, parts in inherited.items()
+    }
+
+
+def _cells(query: Parts, probabilities: dict[Part, float]) -> np.ndarray:
+    """Those of the parts that give a word at least half as much as the best one does."""
+    maps, least = {"keypoints": query.visterms, "tiles": query.tile_map}, max(probabilities.values()) / 2
+    cells = [maps[table] == number for (table, number), value in probabilities.items() if value >= least]
+    return np.logical_or.reduce(cells)
+
+
+annor_l = partial(PaperTagger, use_local=True, use_global=False)
+annor_g = partial(PaperTagger, use_local=False, use_global=True)
+annor_lg = partial(PaperTagger, use_local=True, use_global=True)

@@ -1,0 +1,82 @@
+"""What the ANNOR methods share: the index, the search for candidates, and the choice of tags."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from annotation.labels import LabelSet
+from annotation.methods.annor.labelled import Labelled
+from annotation.methods.base import Evidence, Suggestion
+from indexing.features.description import Description
+from indexing.features.outline import outline
+from indexing.photo_index import PhotoIndex
+from indexing.stores.base import Store
+
+CONFIDENT = 0.5
+EVIDENCE_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """On one word. The `top` tags are picked by `merit`, then shown by `probability`."""
+
+    merit: float
+    probability: float
+    # The photos behind it, and the cells of the visterm grid that it came from. Only chosen words are asked.
+    explain: Callable[[], tuple[Sequence[Evidence], np.ndarray]]
+
+
+class AnnorTagger(ABC):
+    """Implements `Tagger` on local features, global ones, or both."""
+
+    # How many candidates hashing proposes. With no more labelled photos than this, the search is exact.
+    shortlist: int
+
+    def __init__(self, store: Store, *, use_local: bool, use_global: bool) -> None:
+        self.index = PhotoIndex(store)
+        self.use_local, self.use_global = use_local, use_global
+
+    def add(self, images: Mapping[int, Image.Image]) -> None:
+        self.index.add(images)
+
+    def remove(self, photos: Collection[int]) -> None:
+        self.index.remove(photos)
+
+    def indexed(self) -> set[int]:
+        return self.index.indexed()
+
+    def suggest(
+        self,
+        photo: Image.Image | int,
+        labels: Sequence[LabelSet],
+        *,
+        top: int | None = None,
+        vocabulary: Sequence[str] | None = None,
+    ) -> list[Suggestion]:
+        if not any(labelled.present for labelled in labels):
+            return []
+        labelled = Labelled(labels, None if isinstance(photo, Image.Image) else photo)
+        verdicts = self._judge(self.index.description(photo), labelled)
+        words = sorted(verdicts if vocabulary is None else verdicts.keys() & set(vocabulary))
+        if top is None:
+            chosen = [word for word in words if verdicts[word].probability >= CONFIDENT]
+        else:
+            chosen = sorted(words, key=lambda word: -verdicts[word].merit)[:top]
+        suggestions = []
+        for word in sorted(chosen, key=lambda word: -verdicts[word].probability):
+            evidence, cells = verdicts[word].explain()
+            suggestions.append(Suggestion(word, verdicts[word].probability, tuple(evidence), outline(cells)))
+        return suggestions
+
+    @abstractmethod
+    def _judge(self, query: Description, labelled: Labelled) -> dict[str, Verdict]:
+        """A verdict on each word that has any evidence."""
+
+    def _candidates(self, query: Description, tables: Sequence[str], labelled: Labelled) -> list[int]:
+        every = labelled.all_if_at_most(self.shortlist)
+        return (
+            self.index.candidates(query, tables, labelled.among, self.shortlist) if every is None else every
+        )
