@@ -1,0 +1,1 @@
+"""Finding edited copies of a photo."""
