@@ -23,25 +23,25 @@ def agreement(first: np.ndarray, second: np.ndarray, motion: np.ndarray) -> floa
         first, second, motion, zoom = second, first, np.linalg.inv(motion), 1 / zoom
     warp = (_TO_PIXELS @ motion @ np.linalg.inv(_TO_PIXELS))[:2]
 
-    def laid_over(picture: np.ndarray, border: int) -> np.ndarray:
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    def laid_over(picture: np.ndarray, interpolation: int, border: int) -> np.ndarray:
+        flags = interpolation | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(picture, warp, (SIDE, SIDE), flags=flags, borderMode=border)
 
-    covered = laid_over(np.ones_like(second), cv2.BORDER_CONSTANT)
+    covered = laid_over(np.ones_like(second), cv2.INTER_NEAREST, cv2.BORDER_CONSTANT)
     inside = cv2.erode(covered, np.ones((7, 7), np.uint8), borderValue=0) > 0
     if inside.sum() < _LEAST_PIXELS:
         return 0.0
     smooth = cv2.GaussianBlur(second.astype(np.float32), (5, 5), 0.01 + 0.4 * (zoom - 1) ** 0.5)
-    one, other = detail(first), detail(laid_over(smooth, cv2.BORDER_REPLICATE))
+    one, other = detail(first), detail(laid_over(smooth, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE))
     return max(_explained(one, other, inside), _explained(other, one, inside))
 
 
 def _explained(target: np.ndarray, source: np.ndarray, inside: np.ndarray) -> float:
-    """The R² of a 3×3 filter, weighted so that one strong edge, such as a horizon, cannot carry it."""
+    """The R² of a 5×5 filter, weighted so that one strong edge, such as a horizon, cannot carry it."""
     energy = cv2.blur(target**2, (7, 7))[inside]
     weights = (energy + 0.1 * energy.mean() + 1) ** -0.5
     wanted = target[inside] * weights
-    given = sliding_window_view(source, (3, 3))[inside[1:-1, 1:-1]].reshape(-1, 9) * weights[:, None]
+    given = sliding_window_view(source, (5, 5))[inside[2:-2, 2:-2]].reshape(-1, 25) * weights[:, None]
     moments = given.T @ wanted
-    fitted = moments @ np.linalg.solve(given.T @ given + 0.01 * np.eye(9), moments)
+    fitted = moments @ np.linalg.solve(given.T @ given + 0.01 * np.eye(25), moments)
     return float(min(fitted / (wanted @ wanted + 1), 1))

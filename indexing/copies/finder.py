@@ -3,22 +3,23 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from PIL import Image
 
 from indexing.copies.agreement import agreement
 from indexing.copies.alignment import align
 from indexing.features.description import Parts
-from indexing.geometry import Geometry, polygon
+from indexing.geometry import Geometry, move, overlap, polygon
 from indexing.lsh.probing import Allowed, everything
 from indexing.photo_index import PhotoIndex
 from indexing.stores.base import Store
 
-LEAST_AGREEMENT = 0.7
+# The least agreement of a copy. A second shot of a scene agrees well once it is moved into place, less as it
+# lies, and always aligns by keypoints. So the most is forgiven where a filter has left no keypoints to align.
+_MOVED, _IN_PLACE, _FILTERED = 0.85, 0.7, 0.6
+_CERTAIN = 0.95
 # Candidates checked from each table, beyond the number of copies asked for.
 _SPARE = 16
-_FRAME = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,10 @@ class CopyFinder:
 
     def find(self, photo: Image.Image | int, allowed: Allowed = everything, top: int = 20) -> list[Copy]:
         """Up to `top` permitted copies of an image, or of an indexed photo other than itself. Best first."""
+        asked = None if isinstance(photo, Image.Image) else photo
 
         def others(ids: Collection[int]) -> list[int]:
-            return [other for other in allowed(ids) if not (isinstance(photo, int) and other == photo)]
+            return [other for other in allowed(ids) if other != asked]
 
         query = self.index.description(photo)
         # Keypoints find crops and turns. The layout finds filtered copies, which may keep no keypoint.
@@ -53,17 +55,13 @@ class CopyFinder:
 
 
 def _check(query: Parts, photo: int, other: Parts) -> Copy | None:
-    score, motion = agreement(query.sketch, other.sketch, np.eye(3)), np.eye(3)
-    if score < 0.95 and (aligned := align(query, other)) is not None:
-        moved = agreement(query.sketch, other.sketch, aligned)
-        if moved > score:
+    motion, least = np.eye(3), _FILTERED
+    score = agreement(query.sketch, other.sketch, motion)
+    if score < _CERTAIN and (aligned := align(query, other)) is not None:
+        least = _IN_PLACE
+        if (moved := agreement(query.sketch, other.sketch, aligned)) > max(score, _MOVED):
             score, motion = moved, aligned
-    if score < LEAST_AGREEMENT:
+    if score < least:
         return None
-    _, shared = cv2.intersectConvexConvex(_FRAME, _move(_FRAME, np.linalg.inv(motion)))
-    corners = shared.reshape(-1, 2)
-    return Copy(photo, score, polygon(corners), polygon(_move(corners, motion)))
-
-
-def _move(points: np.ndarray, motion: np.ndarray) -> np.ndarray:
-    return (points @ motion[:2, :2].T + motion[:2, 2]).astype(np.float32)
+    corners = overlap(motion)
+    return Copy(photo, score, polygon(corners), polygon(move(corners, motion)))

@@ -7,7 +7,7 @@ from PIL import Image
 from indexing.arrays import unit
 
 SIDE = 64
-_CELLS = 14
+_CELLS = 8
 LAYOUT_LENGTH = _CELLS**2
 LAYOUT_NORM = 256
 
@@ -33,6 +33,6 @@ def layout(picture: np.ndarray) -> np.ndarray:
     energy = np.abs(
         4 * grey[4:-4, 4:-4] - grey[3:-5, 4:-4] - grey[5:-3, 4:-4] - grey[4:-4, 3:-5] - grey[4:-4, 5:-3]
     )
-    cells = np.rint(4 * np.sqrt(energy.reshape(_CELLS, 4, _CELLS, 4).sum((1, 3))))
+    cells = np.rint(4 * np.sqrt(energy.reshape(_CELLS, 7, _CELLS, 7).sum((1, 3))))
     around = cv2.boxFilter(cells, -1, (5, 5), normalize=False)
     return np.rint(LAYOUT_NORM * unit((25 * cells - around).ravel()))

@@ -35,9 +35,9 @@ TABLES = {
         reach=16,
     ),
     "layout": Table(
-        PStable(sketch.LAYOUT_LENGTH, tables=32, bucket_bits=4, width=4 * sketch.LAYOUT_NORM),
+        PStable(sketch.LAYOUT_LENGTH, tables=48, bucket_bits=4, width=3 * sketch.LAYOUT_NORM),
         lambda photo: sketch.layout(photo.parts.sketch)[None],
-        reach=32,
+        reach=48,
     ),
     "texture": Table(
         PStable(texture.TEXTURE_LENGTH, tables=48, bucket_bits=4, width=3 * texture.TEXTURE_SPREAD),
