@@ -25,7 +25,7 @@ def move(points: np.ndarray, motion: np.ndarray) -> np.ndarray:
 def overlap(motion: np.ndarray) -> np.ndarray:
     """The corners of the part of a photo that `motion` lays within another; none if they do not meet.
 
-    Sutherland and Hodgman's clipping. OpenCV's returns nothing when two edges almost coincide, as a copy's do.
+    Sutherland and Hodgman's clipping. OpenCV's can fail where two edges almost coincide, as a copy's do.
     """
     corners = move(np.array([[0, 0], [1, 0], [1, 1], [0, 1]]), np.linalg.inv(motion))
     for axis, edge, inwards in ((0, 0, 1), (0, 1, -1), (1, 0, 1), (1, 1, -1)):

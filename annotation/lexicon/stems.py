@@ -1,4 +1,4 @@
-"""Stems pool the evidence for "fishing" and "fish". They also join "universe" to "university", so no tag is one."""
+"""Stems pool evidence for "fishing" and "fish". They are not tags: "universe" and "university" share one."""
 
 from functools import lru_cache
 

@@ -24,7 +24,7 @@ _SPARE = 16
 
 @dataclass(frozen=True)
 class Copy:
-    """The part that both photos show is `overlap` in shares of the query, and `overlap_in_copy` of the copy."""
+    """What both photos show is `overlap` in shares of the query, and `overlap_in_copy` in the copy's."""
 
     photo: int
     score: float  # How well the pixels agree there, up to 1.

@@ -18,7 +18,7 @@ class Family(ABC):
     """Hashes vectors of `length` whole numbers into each of `tables` tables.
 
     The first `bucket_bits` digits of a hash name its bucket, and the rest sort it there. Near vectors tend to
-    share many leading digits, so the entries beside a key are its likeliest neighbours in a bucket of any size.
+    share leading digits, so the entries beside a key are its likeliest neighbours in a bucket of any size.
     """
 
     length: int
@@ -42,7 +42,7 @@ class Family(ABC):
         return np.arange(self.tables) << self.bits | hashes
 
     def stored_draw(self, store: Store, space: str) -> Draw:
-        """The draw that a space holds; the first caller makes it. A seed would not outlast NumPy's updates."""
+        """The draw that a space holds; the first caller makes it. A seed may not outlast NumPy updates."""
         blobs = store.get(space, [0])
         if not blobs:
             file = io.BytesIO()

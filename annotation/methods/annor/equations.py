@@ -28,9 +28,9 @@ def tag_probability(probabilities: Sequence[float]) -> float:
 
 
 def cooccurrence_ranks(together: Mapping[str, Sequence[int]]) -> dict[str, float]:
-    """Equation 9, scaled so that the best is 1. Each word comes with how often it was seen with each other one.
+    """Equation 9, scaled so that the best is 1. A word comes with how often it met each of the others.
 
-    The equation divides by zero for a word that was seen with none. That ranks 0, unless all do.
+    The equation divides by zero for a word that met none. That ranks 0, unless all do.
     """
     ranks = {
         word: len(together) * sum(counts) / max(sum(map(bool, counts)), 1)

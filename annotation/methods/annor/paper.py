@@ -36,7 +36,7 @@ class PaperTagger(AnnorTagger):
     So a tag's score is the share of the matching photos that have it.
     """
 
-    shortlist = 100
+    shortlist = exact_up_to = 100
 
     def _judge(self, query: Description, labelled: Labelled) -> dict[str, Verdict]:
         found = list(self._search(query, labelled))

@@ -1,4 +1,4 @@
-"""A Gaussian process over the nearest labelled photos. It needs no training, so a new label counts at once."""
+"""A Gaussian process over the nearest labelled photos. With no training, a new label counts at once."""
 
 import numpy as np
 
@@ -9,7 +9,10 @@ _NOISE = 0.1
 _TRUST = 0.5
 _ROUNDS = 2
 # The process's output, and how often a word was right at it, on folds of Corel5K's training split.
-_CALIBRATION = ((-0.2, 0, 0.07, 0.14, 0.25, 0.45, 0.7, 0.9, 1.5), (0, 0.002, 0.022, 0.07, 0.19, 0.51, 0.79, 0.92, 0.99))
+_CALIBRATION = (
+    (-0.2, 0, 0.07, 0.14, 0.25, 0.45, 0.7, 0.9, 1.5),
+    (0, 0.002, 0.022, 0.07, 0.19, 0.51, 0.79, 0.92, 0.99),
+)
 
 
 def regress(offsets: np.ndarray, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

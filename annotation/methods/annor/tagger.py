@@ -32,8 +32,9 @@ class Verdict:
 class AnnorTagger(ABC):
     """Implements `Tagger` on local features, global ones, or both."""
 
-    # How many candidates hashing proposes. With no more labelled photos than this, the search is exact.
+    # How many candidates hashing proposes, and the number of labelled photos that are cheaper to read whole.
     shortlist: int
+    exact_up_to: int
 
     def __init__(self, store: Store, *, use_local: bool, use_global: bool) -> None:
         self.index = PhotoIndex(store)
@@ -76,7 +77,7 @@ class AnnorTagger(ABC):
         """A verdict on each word that has any evidence."""
 
     def _candidates(self, query: Description, tables: Sequence[str], labelled: Labelled) -> list[int]:
-        every = labelled.all_if_at_most(self.shortlist)
+        every = labelled.all_if_at_most(self.exact_up_to)
         return (
             self.index.candidates(query, tables, labelled.among, self.shortlist) if every is None else every
         )

@@ -1,4 +1,4 @@
-"""The default preset: hashing proposes photos, their summaries rank them, and a regression scores the words."""
+"""The default preset: hashing proposes photos, summaries rank them, and a regression scores the words."""
 
 from functools import partial
 
@@ -23,6 +23,7 @@ _NOTABLE = 0.05
 
 class TunedTagger(AnnorTagger):
     shortlist = 800
+    exact_up_to = 2500
 
     def _judge(self, query: Description, labelled: Labelled) -> dict[str, Verdict]:
         photos, offsets = self._neighbours(query, labelled)

@@ -1,0 +1,100 @@
+import cv2
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+from skimage import data
+
+from annotation.evaluation.edits import EDITS
+from indexing.copies.finder import CopyFinder
+from indexing.photos.decode import decode
+from indexing.photos.samples import sample_path
+from indexing.stores import open_store
+
+COFFEE = Image.fromarray(data.coffee())
+MORE_EDITS = {
+    "corner": lambda image: image.crop((0, 0, 360, 200)),
+    "quarter turn": lambda image: image.rotate(90, expand=True),
+    "negative": ImageOps.invert,
+    "stretch": lambda image: image.resize((400, 400)),
+    "crop, turn and sepia": lambda image: EDITS["sepia"](
+        EDITS["crop"](image.rotate(10, Image.Resampling.BICUBIC))
+    ),
+}
+IDS = {name: photo for photo, name in enumerate(EDITS | MORE_EDITS)}
+OTHERS = dict(
+    enumerate(["astronaut.png", "rocket.jpg", "chelsea.png", "brick.png", "motorcycle_left.png"], 100)
+)
+
+
+@pytest.fixture(scope="module")
+def finder():
+    finder = CopyFinder(open_store("sqlite://"))
+    finder.index.add({IDS[name]: edit(COFFEE) for name, edit in (EDITS | MORE_EDITS).items()})
+    finder.index.add({photo: decode(sample_path(name)).image for photo, name in OTHERS.items()})
+    return finder
+
+
+@pytest.fixture(scope="module")
+def copies(finder):
+    return {copy.photo: copy for copy in finder.find(COFFEE, top=30)}
+
+
+def corners(geometry):
+    (ring,) = geometry["coordinates"]
+    return np.array(ring, np.float32)
+
+
+def test_every_edit_is_found_and_nothing_else(copies):
+    assert set(copies) == set(IDS.values())
+    scores = [copy.score for copy in copies.values()]
+    assert scores == sorted(scores, reverse=True)
+
+
+@pytest.mark.parametrize(
+    ("edit", "box"),
+    [("crop", [0.15, 0.15, 0.85, 0.85]), ("corner", [0, 0, 0.6, 0.5]), ("emboss", [0, 0, 1, 1])],
+)
+def test_the_overlap_is_the_part_that_was_kept(copies, edit, box):
+    copy = copies[IDS[edit]]
+    assert [*corners(copy.overlap).min(0), *corners(copy.overlap).max(0)] == pytest.approx(box, abs=0.01)
+    assert cv2.contourArea(corners(copy.overlap_in_copy)) == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("photo", OTHERS)
+def test_a_photo_without_a_copy_has_none_not_even_itself(finder, photo):
+    assert finder.find(photo) == []
+
+
+def test_a_second_shot_of_a_scene_is_no_copy(finder):
+    assert finder.find(decode(sample_path("motorcycle_right.png")).image) == []
+
+
+def test_permission_comes_before_the_top(finder):
+    weakest = IDS["emboss"]
+    assert [copy.photo for copy in finder.find(COFFEE, lambda ids: {weakest} & set(ids), top=1)] == [weakest]
+    assert len(finder.find(COFFEE, top=3)) == 3
+
+
+def test_a_crowd_of_private_copies_hides_nothing():
+    finder = CopyFinder(open_store("sqlite://"))
+    finder.index.add({500: EDITS["crop"](COFFEE)})
+    alone = finder.find(COFFEE, top=1)
+    finder.index.insert(dict.fromkeys(range(200), finder.index.description(COFFEE)))
+    assert finder.find(COFFEE, lambda ids: {500} & set(ids), top=1) == alone != []
+
+
+def test_a_removed_copy_is_gone():
+    finder = CopyFinder(open_store("sqlite://"))
+    finder.index.add({1: COFFEE, 2: COFFEE})
+    assert [copy.photo for copy in finder.find(1)] == [2]
+    finder.index.remove([2])
+    assert finder.find(1) == []
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 2), (9000, 20), (1, 5000), (500, 400)])
+def test_odd_photos_are_copies_of_no_other(size):
+    finder = CopyFinder(open_store("sqlite://"))
+    flat, squeezed = Image.new("RGB", size, "skyblue"), COFFEE.resize(size)
+    finder.index.add({1: Image.new("RGB", size, "red"), 2: Image.fromarray(data.rocket()), 3: squeezed})
+    assert finder.find(flat) == []
+    assert {copy.photo for copy in finder.find(squeezed)} <= {3}

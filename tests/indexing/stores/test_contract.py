@@ -1,0 +1,143 @@
+"""What every store must do. Another store joins by adding a line to `URLS`."""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from indexing.stores import open_store
+from indexing.stores.base import RANK_BITS
+from indexing.stores.generation import Generation
+
+# Each makes the URL of an empty store, and may ask for any fixture that it needs.
+URLS = {"sqlite": lambda request: f"sqlite://{request.getfixturevalue('tmp_path')}/index.sqlite3"}
+BUCKET = 2**RANK_BITS
+NAMES = (f"table_{number}" for number in count())
+
+
+@pytest.fixture(params=URLS)
+def url(request):
+    return URLS[request.param](request)
+
+
+@pytest.fixture(params=["whole", "generation"])
+def connect(request, url):
+    """Each call is a new connection to the same store."""
+    return lambda: open_store(url) if request.param == "whole" else Generation(open_store(url), 3)
+
+
+@pytest.fixture
+def store(connect):
+    return connect()
+
+
+def test_blobs_are_stored_replaced_and_deleted(store):
+    store.put("a", {1: b"old", -(2**63): b"", 2**63 - 1: b"\x00\xff"})
+    store.put("a", {1: b"new"})
+    store.put("b", {1: b"other"})
+    assert store.get("a", [1, 2, -(2**63)]) == {1: b"new", -(2**63): b""}
+    store.delete("a", [1, 2])
+    assert store.ids("a") == {-(2**63), 2**63 - 1}
+    assert store.get("b", [1]) == {1: b"other"}
+
+
+def test_empty_batches_and_unknown_names_are_harmless(store):
+    store.put("a", {})
+    store.insert("a", [])
+    store.discard("b", [(1, 1)])
+    store.drop("c")
+    assert store.get("a", []) == store.put_first("a", {}) == {}
+    assert store.ids("d") == set()
+    assert store.around("a", [], 3) == []
+    assert store.around("e", [1, 2], 3) == [([], []), ([], [])]
+
+
+def test_a_batch_may_be_large(store):
+    ids = range(40_000)
+    store.put("a", dict.fromkeys(ids, b"x"))
+    store.insert("a", [(photo * BUCKET, photo) for photo in ids])
+    assert len(store.get("a", ids)) == len(ids)
+    assert store.around("a", [photo * BUCKET for photo in ids], 2) == [([], [photo]) for photo in ids]
+
+
+def test_the_first_blob_stands(store):
+    assert store.put_first("a", {1: b"first"}) == {1: b"first"}
+    assert store.put_first("a", {1: b"second", 2: b"new"}) == {1: b"first", 2: b"new"}
+
+
+def test_entries_run_outwards_and_stop_at_the_bucket(store):
+    ranks = {-1: 10, 0: 11, 4: 12, 5: 13, BUCKET - 1: 14, BUCKET: 15}
+    store.insert("a", [(BUCKET + rank, photo) for rank, photo in ranks.items()])
+    assert store.around("a", [BUCKET + 5], 9) == [([12, 11], [13, 14])]
+    assert store.around("a", [BUCKET + 5, 0], 1) == [([12], [13]), ([], [10])]
+
+
+def test_a_crowded_key_is_read_only_to_the_limit(store):
+    store.insert("a", [(7, photo) for photo in range(1000)])
+    assert store.around("a", [7, 8], 2) == [([], [0, 1]), ([999, 998], [])]
+
+
+KEYS = st.builds(
+    lambda bucket, rank: bucket * BUCKET + rank, st.sampled_from([0, 1, 2**23 - 1]), st.integers(0, 5)
+)
+ENTRIES = st.lists(st.tuples(KEYS, st.integers(-3, 3)), max_size=30)
+
+
+@settings(
+    max_examples=40,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(added=ENTRIES, removed=ENTRIES, keys=st.lists(KEYS, max_size=5), limit=st.integers(1, 6))
+def test_a_table_is_a_sorted_set(store, added, removed, keys, limit):
+    table = next(NAMES)
+    for _ in range(2):
+        store.insert(table, added)
+        store.discard(table, removed)
+    expected = []
+    for key in keys:
+        bucket = sorted(entry for entry in set(added) - set(removed) if entry[0] // BUCKET == key // BUCKET)
+        below, above = (
+            [photo for at, photo in bucket if at < key],
+            [photo for at, photo in bucket if at >= key],
+        )
+        expected.append((below[::-1][:limit], above[:limit]))
+    assert store.around(table, keys, limit) == expected
+
+
+def test_drop_takes_only_its_prefix(store):
+    for name in ("a_b", "a_c", "axb"):
+        store.put(name, {1: b"x"})
+        store.insert(name, [(1, 1)])
+    store.drop("a_")
+    assert [store.ids(name) for name in ("a_b", "a_c", "axb")] == [set(), set(), {1}]
+    assert [store.around(name, [1], 1) for name in ("a_b", "axb")] == [[([], [])], [([], [1])]]
+    store.insert("a_b", [(1, 2)])
+    assert store.around("a_b", [1], 5) == [([], [2])]
+
+
+def test_generations_keep_apart(url):
+    store = open_store(url)
+    views = [store, Generation(store, 1), Generation(store, 11)]
+    for photo, view in enumerate(views):
+        view.put("a", {photo: b"x"})
+        view.insert("a", [(1, photo)])
+    views[1].drop()
+    assert [view.ids("a") for view in views] == [{0}, set(), {2}]
+    assert [view.around("a", [1], 5)[0][1] for view in views] == [[0], [], [2]]
+
+
+def test_rivals_lose_nothing_and_agree_on_the_first(connect):
+    def work(photo):
+        store = connect()
+        first = store.put_first("a", {0: bytes([photo])})[0]
+        for key in range(10):
+            store.insert("a", [(key, photo)])
+        return first
+
+    with ThreadPoolExecutor(6) as pool:
+        assert len(set(pool.map(work, range(6)))) == 1
+    assert connect().around("a", [0], 100) == [([], [*range(6)] * 10)]
