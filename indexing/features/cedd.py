@@ -30,6 +30,11 @@ def quantise(shares: np.ndarray) -> np.ndarray:
     return np.abs(shares[..., None] - _SHARES).argmin(-1).astype(np.uint8)
 
 
+def dequantise(levels: np.ndarray) -> np.ndarray:
+    """The share that each level stands for, with nothing for level 0."""
+    return np.where(levels > 0, _SHARES[np.arange(BINS), levels], 0)
+
+
 def histogram(pixels: np.ndarray) -> np.ndarray:
     """Each bin's share of the votes (..., 144), before it is rounded to a level."""
     quarters = _quarters(pixels)

@@ -34,6 +34,10 @@ class Parts:
     keypoints: sift.Keypoints
 
     @property
+    def visterm_count(self) -> int:
+        return int(max(self.visterms.max(), self.keypoints.visterms.max(initial=0))) + 1
+
+    @property
     def tile_map(self) -> np.ndarray:
         """The tile at each cell of the same grid as `visterms`."""
         numbers = np.arange(len(self.tiles), dtype=np.uint8).reshape(tiles.SIDE, tiles.SIDE)

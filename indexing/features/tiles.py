@@ -3,7 +3,8 @@
 import numpy as np
 from PIL import Image
 
-from indexing.features.cedd import BINS
+from indexing.arrays import unit
+from indexing.features.cedd import BINS, dequantise
 
 SIDE = 4
 COLOUR_LENGTH = (2 + SIDE) * BINS
@@ -29,3 +30,10 @@ def colour_summary(histograms: np.ndarray) -> np.ndarray:
     pools = np.array([grid.mean((0, 1)), grid[1:-1, 1:-1].mean((0, 1)), *(0.4 * grid.mean(1))])
     # The root lets a small red flower count against a wide blue sky.
     return np.rint(127 * np.cbrt(pools)).astype(np.int8).ravel()
+
+
+def tile_likeness(tiles: np.ndarray, summaries: np.ndarray) -> np.ndarray:
+    """(photos, 16): how much of each tile's CEDD is in each colour summary, overall and in the tile's row."""
+    pools = summaries.reshape(len(summaries), -1, BINS).astype(np.float32)
+    roots = unit(np.sqrt(dequantise(tiles))).astype(np.float32).reshape(SIDE, SIDE, BINS)
+    return np.einsum("rcb,prb->prc", roots, pools[:, :1] + pools[:, 2:]).reshape(len(summaries), -1)

@@ -15,10 +15,10 @@ from indexing.features.description import SPREADS, Description
 _NEIGHBOURS = 200
 # A word's merit falls with this power of its frequency: of two likely words, the rarer says more.
 _RARITY = 0.2
-# A word's parts are found by contrast among this many of the nearest photos.
-_COMPARED = 16
 # A refusal is shown as evidence if its photo weighs this much.
 _NOTABLE = 0.05
+
+Summaries = dict[str, np.ndarray]
 
 
 class TunedTagger(AnnorTagger):
@@ -26,50 +26,46 @@ class TunedTagger(AnnorTagger):
     exact_up_to = 2500
 
     def _judge(self, query: Description, labelled: Labelled) -> dict[str, Verdict]:
-        photos, offsets = self._neighbours(query, labelled)
-        words, answers = labelled.table(photos)
-        if not words:
+        kinds = ["texture"] * self.use_local + ["colour"] * self.use_global
+        candidates = self.index.summaries(kinds, self._candidates(query, kinds, labelled))
+        if not candidates:
             return {}
+        neighbours, offsets = _nearest({kind: query.summaries[kind] for kind in kinds}, candidates)
+        photos = list(neighbours)
+        words, answers = labelled.table(photos)
         weights, estimates = regress(offsets, answers)
-        sources = Sources(self.index, query.parts, self.use_local, self.use_global)
+        sources = Sources(self.index, query.parts, neighbours)
 
         def explain(word: str, having: np.ndarray) -> tuple[list[Evidence], np.ndarray]:
-            rows = np.flatnonzero(having)[largest(weights[having], EVIDENCE_SHOWN)].tolist()
+            rows = np.flatnonzero(having)[largest(weights[having], EVIDENCE_SHOWN)]
             evidence = [Evidence(photos[row], float(weights[row])) for row in rows if weights[row] > 0]
             evidence += [
                 Evidence(photos[row], float(weights[row]), present=False)
                 for row in largest(weights, EVIDENCE_SHOWN)
                 if weights[row] > _NOTABLE and labelled.answers(photos[row]).get(word) is False
             ]
-            compared = sorted({*range(min(_COMPARED, len(photos))), *rows})
-            yes, no = ([photos[row] for row in compared if having[row] == side] for side in (True, False))
-            return evidence, sources.cells(yes, no)
+            return evidence, sources.cells(having)
 
+        merits = estimates / np.maximum([labelled.frequency(word) for word in words], 1) ** _RARITY
+        rows = zip(words, merits.tolist(), probability(estimates).tolist(), answers.T == 1, strict=True)
         return {
-            word: Verdict(
-                estimate / max(labelled.frequency(word), 1) ** _RARITY, chance, partial(explain, word, having)
-            )
-            for word, estimate, chance, having in zip(
-                words, estimates.tolist(), probability(estimates).tolist(), answers.T == 1, strict=True
-            )
+            word: Verdict(merit, chance, partial(explain, word, having))
+            for word, merit, chance, having in rows
             if (weights[having] > 0).any()
         }
 
-    def _neighbours(self, query: Description, labelled: Labelled) -> tuple[list[int], np.ndarray]:
-        """The nearest labelled photos, nearest first, and the offset to each."""
-        kinds = ["texture"] * self.use_local + ["colour"] * self.use_global
-        found = self.index.summaries(kinds, self._candidates(query, kinds, labelled))
-        if not found:
-            return [], np.empty((0, 0))
-        offsets = np.hstack(
-            [
-                (np.array([other[kind] for other in found.values()], np.float32) - query.summaries[kind])
-                / (SPREADS[kind] * len(kinds) ** 0.5)
-                for kind in kinds
-            ]
-        )
-        nearest = largest(-np.einsum("ij,ij->i", offsets, offsets), _NEIGHBOURS)
-        return np.array(list(found))[nearest].tolist(), offsets[nearest]
+
+def _nearest(query: Summaries, candidates: dict[int, Summaries]) -> tuple[dict[int, Summaries], np.ndarray]:
+    """The nearest candidates, nearest first, and the offset to each."""
+    offsets = np.hstack(
+        [
+            (np.array([other[kind] for other in candidates.values()], np.float32) - summary)
+            / (SPREADS[kind] * len(query) ** 0.5)
+            for kind, summary in query.items()
+        ]
+    )
+    nearest, photos = largest(-np.einsum("ij,ij->i", offsets, offsets), _NEIGHBOURS), list(candidates)
+    return {photos[row]: candidates[photos[row]] for row in nearest}, offsets[nearest]
 
 
 annor_l = partial(TunedTagger, use_local=True, use_global=False)

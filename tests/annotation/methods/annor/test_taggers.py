@@ -77,6 +77,8 @@ def test_nothing_is_said_without_grounds(tagger, labels):
     unindexed = LabelSet.from_keywords({99: ["cat"]}, complete=True)
     for sets in ([], [LabelSet()], [unindexed]):
         assert tagger.suggest(CAT, sets, top=5) == []
+    refusals = LabelSet.from_keywords({3: [], 99: ["cat"]}, complete=True)
+    assert tagger.suggest(CAT, [refusals], top=5) == []
     assert tagger.suggest(Image.fromarray(data.colorwheel()), [labels]) == []
     assert tagger.suggest(CAT, [LabelSet.from_keywords({9: ["rocket"]}, complete=False)]) == []
 
