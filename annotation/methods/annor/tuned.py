@@ -57,13 +57,10 @@ class TunedTagger(AnnorTagger):
 
 def _nearest(query: Summaries, candidates: dict[int, Summaries]) -> tuple[dict[int, Summaries], np.ndarray]:
     """The nearest candidates, nearest first, and the offset to each."""
-    offsets = np.hstack(
-        [
-            (np.array([other[kind] for other in candidates.values()], np.float32) - summary)
-            / (SPREADS[kind] * len(query) ** 0.5)
-            for kind, summary in query.items()
-        ]
-    )
+    rows = np.hstack([np.array([other[kind] for other in candidates.values()]) for kind in query])
+    offsets = np.subtract(rows, np.hstack(list(query.values())), dtype=np.float32)
+    spreads = np.hstack([np.full(len(query[kind]), SPREADS[kind], np.float32) for kind in query])
+    offsets /= spreads * len(query) ** 0.5
     nearest, photos = largest(-np.einsum("ij,ij->i", offsets, offsets), _NEIGHBOURS), list(candidates)
     return {photos[row]: candidates[photos[row]] for row in nearest}, offsets[nearest]
 
