@@ -17,8 +17,9 @@ from annotation.methods.auto.examples import Examples
 from annotation.methods.auto.fitted import fitted
 from annotation.methods.auto.neighbourhood import Neighbourhood, neighbourhood, profile
 from annotation.methods.auto.prior import Meanings, Prior
-from annotation.methods.base import Evidence, NotIndexedError, Suggestion
+from annotation.methods.base import Evidence, Suggestion
 from indexing.arrays import largest, sigmoid
+from indexing.errors import NotIndexedError
 from indexing.networks.siglip import Siglip, shared_siglip
 from indexing.stores.base import Store
 
@@ -122,5 +123,5 @@ class AutoTagger:
         if isinstance(photo, Image.Image):
             return self.embeddings.of_image(photo)
         if (vector := self.embeddings.of_photos([photo]).get(photo)) is None:
-            raise NotIndexedError("The photo is missing from the index. `annor doctor --mend` puts it back.")
+            raise NotIndexedError
         return vector

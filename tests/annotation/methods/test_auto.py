@@ -11,7 +11,7 @@ from annotation.lexicon.starter import starter_phrases
 from annotation.methods.auto.embeddings import embed_word
 from annotation.methods.auto.fitted import fitted
 from annotation.methods.auto.tagger import AutoTagger
-from annotation.methods.base import NotIndexedError
+from indexing.errors import NotIndexedError
 from indexing.photos.samples import sample_path
 from indexing.stores import open_store
 from tests.photos import SAMPLES, image

@@ -1,0 +1,70 @@
+"""The default preset: hashing proposes photos, summaries rank them, and a regression scores the words."""
+
+from functools import partial
+
+import numpy as np
+
+from annotation.methods.annor.labelled import Labelled
+from annotation.methods.annor.regression import probability, regress
+from annotation.methods.annor.sources import Sources
+from annotation.methods.annor.tagger import EVIDENCE_SHOWN, AnnorTagger, Verdict
+from annotation.methods.base import Evidence
+from indexing.arrays import largest
+from indexing.features.description import SPREADS, Description
+
+_NEIGHBOURS = 200
+# A word's merit falls with this power of its frequency: of two likely words, the rarer says more.
+_RARITY = 0.2
+# A refusal is shown as evidence if its photo weighs this much.
+_NOTABLE = 0.05
+
+Summaries = dict[str, np.ndarray]
+
+
+class TunedTagger(AnnorTagger):
+    shortlist = 800
+    exact_up_to = 2500
+
+    def _judge(self, query: Description, labelled: Labelled) -> dict[str, Verdict]:
+        kinds = ["texture"] * self.use_local + ["colour"] * self.use_global
+        candidates = self.index.summaries(kinds, self._candidates(query, kinds, labelled))
+        if not candidates:
+            return {}
+        neighbours, offsets = _nearest({kind: query.summaries[kind] for kind in kinds}, candidates)
+        photos = list(neighbours)
+        words, answers = labelled.table(photos)
+        weights, estimates = regress(offsets, answers)
+        sources = Sources(self.index, query.parts, neighbours)
+
+        def explain(word: str, having: np.ndarray) -> tuple[list[Evidence], np.ndarray]:
+            rows = np.flatnonzero(having)[largest(weights[having], EVIDENCE_SHOWN)]
+            evidence = [Evidence(photos[row], float(weights[row])) for row in rows if weights[row] > 0]
+            evidence += [
+                Evidence(photos[row], float(weights[row]), present=False)
+                for row in largest(weights, EVIDENCE_SHOWN)
+                if weights[row] > _NOTABLE and labelled.answers(photos[row]).get(word) is False
+            ]
+            return evidence, sources.cells(having)
+
+        merits = estimates / np.maximum([labelled.frequency(word) for word in words], 1) ** _RARITY
+        rows = zip(words, merits.tolist(), probability(estimates).tolist(), answers.T == 1, strict=True)
+        return {
+            word: Verdict(merit, chance, partial(explain, word, having))
+            for word, merit, chance, having in rows
+            if (weights[having] > 0).any()
+        }
+
+
+def _nearest(query: Summaries, candidates: dict[int, Summaries]) -> tuple[dict[int, Summaries], np.ndarray]:
+    """The nearest candidates, nearest first, and the offset to each."""
+    rows = np.hstack([np.array([other[kind] for other in candidates.values()]) for kind in query])
+    offsets = np.subtract(rows, np.hstack(list(query.values())), dtype=np.float32)
+    spreads = np.hstack([np.full(len(query[kind]), SPREADS[kind], np.float32) for kind in query])
+    offsets /= spreads * len(query) ** 0.5
+    nearest, photos = largest(-np.einsum("ij,ij->i", offsets, offsets), _NEIGHBOURS), list(candidates)
+    return {photos[row]: candidates[photos[row]] for row in nearest}, offsets[nearest]
+
+
+annor_l = partial(TunedTagger, use_local=True, use_global=False)
+annor_g = partial(TunedTagger, use_local=False, use_global=True)
+annor_lg = partial(TunedTagger, use_local=True, use_global=True)

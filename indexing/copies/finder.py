@@ -1,0 +1,67 @@
+"""Copies of a photo: proposed by hashing, aligned by keypoints, and confirmed on pixels."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from indexing.copies.agreement import agreement
+from indexing.copies.alignment import align
+from indexing.features.description import Parts
+from indexing.geometry import Geometry, move, overlap, polygon
+from indexing.lsh.probing import Allowed, everything
+from indexing.photo_index import PhotoIndex
+from indexing.stores.base import Store
+
+# The least agreement of a copy. A second shot of a scene agrees well once it is moved into place, less as it
+# lies, and always aligns by keypoints. So the most is forgiven where a filter has left no keypoints to align.
+_MOVED, _IN_PLACE, _FILTERED = 0.85, 0.7, 0.6
+_CERTAIN = 0.95
+# Candidates checked from each table, beyond the number of copies asked for.
+_SPARE = 16
+
+
+@dataclass(frozen=True)
+class Copy:
+    """What both photos show is `overlap` in shares of the query, and `overlap_in_copy` in the copy's."""
+
+    photo: int
+    score: float  # How well the pixels agree there, up to 1.
+    overlap: Geometry
+    overlap_in_copy: Geometry
+
+
+class CopyFinder:
+    """Reads the `PhotoIndex` in a store."""
+
+    def __init__(self, store: Store) -> None:
+        self.index = PhotoIndex(store)
+
+    def find(self, photo: Image.Image | int, allowed: Allowed = everything, top: int = 20) -> list[Copy]:
+        """Up to `top` permitted copies of an image, or of an indexed photo other than itself. Best first."""
+        asked = None if isinstance(photo, Image.Image) else photo
+
+        def others(ids: Collection[int]) -> list[int]:
+            return [other for other in allowed(ids) if other != asked]
+
+        query = self.index.description(photo)
+        # Keypoints find crops and turns. The layout finds filtered copies, which may keep no keypoint.
+        by_keypoints = self.index.candidates(query, ["keypoints"], others, top + _SPARE)
+        by_layout = self.index.candidates(query, ["layout"], others, top + _SPARE)
+        candidates = self.index.parts(sorted({*by_keypoints, *by_layout}))
+        checked = (_check(query.parts, other, parts) for other, parts in candidates.items())
+        return sorted(filter(None, checked), key=lambda copy: -copy.score)[:top]
+
+
+def _check(query: Parts, photo: int, other: Parts) -> Copy | None:
+    motion, least = np.eye(3), _FILTERED
+    score = agreement(query.sketch, other.sketch, motion)
+    if score < _CERTAIN and (aligned := align(query, other)) is not None:
+        least = _IN_PLACE
+        if (moved := agreement(query.sketch, other.sketch, aligned)) > max(score, _MOVED):
+            score, motion = moved, aligned
+    if score < least:
+        return None
+    corners = overlap(motion)
+    return Copy(photo, score, polygon(corners), polygon(move(corners, motion)))
