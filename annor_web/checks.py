@@ -6,16 +6,20 @@ from dataclasses import dataclass
 
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db import connection, transaction
+from django.db import connection
+from django.db.models import Q, QuerySet
 
 from annor_web.failures import plain_message
 from annor_web.jobs import runner
-from annor_web.jobs.models import UNFINISHED, Job
+from annor_web.jobs.models import UNFINISHED, Job, State
 from annor_web.library import files
 from annor_web.library.intake import request_tags
-from annor_web.library.models import Photo, Status
+from annor_web.library.models import Photo
+from annor_web.tagging import generations
 from annor_web.tagging.model import model_state
-from annor_web.tagging.taggers import forget, tagger
+from annor_web.tagging.models import INDEX_FORMAT
+from annor_web.tagging.parts import PARTS, Part, forget
+from annor_web.tagging.taggers import tagger
 from indexing.errors import AnnorError
 from indexing.networks.sessions import gpu_providers
 from indexing.networks.siglip import shared_siglip
@@ -57,15 +61,19 @@ def photos() -> str:
 
 
 def index() -> str:
-    if missing := _unindexed():
+    if (serving := generations.serving()).format != INDEX_FORMAT:
+        raise AnnorError("It was built by another release. Run `annor reindex`.")
+    if missing := set().union(*map(_unindexed, PARTS)):
         raise AnnorError(f"Photos missing from the index: {len(missing):,}. {_MEND}")
-    return "matches the records"
+    building = "; a reindex is running, or `annor reindex` resumes it" if len(generations.live()) > 1 else ""
+    return f"{serving} matches the records{building}"
 
 
 def jobs() -> str:
-    failed = Photo.objects.filter(status=Status.FAILED)
-    if first := failed.first():
-        raise AnnorError(f"Failed photos: {failed.count():,}, such as {first.name}: {first.error} {_MEND}")
+    stuck = _stuck()
+    if first := stuck.first():
+        job = Job.objects.filter(subject=first.pk, kind__in=[part.kind for part in PARTS], state=State.FAILED).last()
+        raise AnnorError(f"Failed photos: {stuck.count():,}, such as {first.name}: {job and job.error} {_MEND}")
     return f"{Job.objects.filter(state__in=UNFINISHED).count():,} waiting, none failed"
 
 
@@ -95,15 +103,27 @@ def run_checks() -> list[Finding]:
 
 def mend() -> int:
     """Make the index match the records. Returns the number of photos that were queued again."""
-    forget(tagger().indexed() - set(Photo.objects.values_list("pk", flat=True)))
-    broken = _unindexed() | set(Photo.objects.filter(status=Status.FAILED).values_list("pk", flat=True))
+    indexed = set().union(*(tagger(part.method).indexed() for part in PARTS))
+    forget(indexed - set(Photo.objects.values_list("pk", flat=True)))
+    broken = set(_stuck().values_list("pk", flat=True))
+    for part in PARTS:
+        for pk in _unindexed(part):
+            Photo.objects.filter(pk=pk).update(**part.undone)
+            broken.add(pk)
     for pk in broken:
-        with transaction.atomic():
-            Photo.objects.filter(pk=pk).update(status=Status.WAITING)
-            request_tags(Photo(pk=pk), wake_workers=False)
+        request_tags(Photo(pk=pk), wake_workers=False)
     runner.drain()
     return len(broken)
 
 
-def _unindexed() -> set[int]:
-    return set(Photo.objects.filter(status=Status.READY).values_list("pk", flat=True)) - tagger().indexed()
+def _stuck() -> QuerySet[Photo]:
+    """Photos that a part of the index lacks, with no job on its way to put them there."""
+    stuck = Q()
+    for part in PARTS:
+        coming = Job.objects.filter(kind=part.kind, state__in=UNFINISHED).values("subject")
+        stuck |= ~Q(**part.done) & ~Q(pk__in=coming)
+    return Photo.objects.filter(stuck)
+
+
+def _unindexed(part: Part) -> set[int]:
+    return set(Photo.objects.filter(**part.done).values_list("pk", flat=True)) - tagger(part.method).indexed()

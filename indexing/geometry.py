@@ -39,3 +39,12 @@ def overlap(motion: np.ndarray) -> np.ndarray:
                 kept.append(corners[end])
         corners = np.array(kept).reshape(-1, 2)
     return corners
+
+
+def to_pixels(geometry: Geometry, width: int, height: int) -> Geometry:
+    def scale(nested: list[Any]) -> list[Any]:
+        if nested and not isinstance(nested[0], list):
+            return [round(nested[0] * width, 1), round(nested[1] * height, 1)]
+        return [scale(inner) for inner in nested]
+
+    return {**geometry, "coordinates": scale(geometry["coordinates"])}

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from annor_web.cli import doctor, evaluate, importing, serving, tagging, users
+from annor_web.cli import doctor, evaluate, importing, reindex, search, serving, tagging, users
 from annor_web.failures import plain_message
 
 
@@ -21,6 +21,8 @@ for command in (
     serving.worker,
     importing.import_,
     tagging.tag,
+    search.search,
+    reindex.reindex,
     evaluate.evaluate,
     users.user,
     doctor.doctor,

@@ -30,7 +30,7 @@ def evaluate(context: click.Context) -> None:
     "--withhold", metavar="SHARE", type=click.FloatRange(0, 1), default=0, help="Drop this share of keywords."
 )
 @click.option("--partial", is_flag=True, help="Import the keywords as partial. --withhold implies it.")
-@click.option("--seed", metavar="N", type=int, default=0, show_default=True, help="For the random choices.")
+@options.seed
 @options.as_json
 def tags(
     train: Path,
@@ -54,7 +54,7 @@ def tags(
     if not set(words) & set(testing.words):
         raise click.ClickException(f"No photo in {test} has a keyword from the vocabulary. Is keywords.csv there?")
     chosen = Collection(thin(training.photos, labelled, withhold, seed), training.skipped)
-    report = import_collection(chosen, "train", partial or withhold > 0)
+    report = import_collection(chosen, "train", partial or withhold > 0, method)
     from annor_web.tagging.files import tag_files
 
     skipped, answers = report.skipped + testing.skipped, []
@@ -77,3 +77,48 @@ def tags(
         f"mean AP {found.mean_ap:.3f}  calibration error {found.calibration_error:.3f}",
     )
     sys.exit(bool(skipped))
+
+
+@evaluate.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=options.EXISTING)
+@click.option("--queries", metavar="N", type=click.IntRange(1), default=100, show_default=True, help="Photos to edit.")
+@options.seed
+@options.as_json
+def copies(paths: list[Path], queries: int, seed: int, as_json: bool) -> None:
+    """Hide 11 edits of each query among the other photos, and look for them, beside a k-means bag of words."""
+    from annotation.evaluation.copies import evaluate_copies
+
+    found = evaluate_copies(_photos(paths), seed, queries)
+    lines = [f"{found.queries} queries in {found.photos:,} photos", f"{'':24}{'annor':>8}{'k-means':>9}"]
+    for edit, recall in found.annor.recall_by_edit.items():
+        lines.append(f"  {edit:22}{recall:8.2f}{found.kmeans.recall_by_edit[edit]:9.2f}")
+    lines += [
+        f"{'Recall in the top 11':24}{found.annor.recall:8.3f}{found.kmeans.recall:9.3f}",
+        f"{'Milliseconds a query':24}{found.annor.milliseconds:8.0f}{found.kmeans.milliseconds:9.0f}",
+        f"Copies reported for {found.false_rate:.1%} of {found.unedited_queries:,} photos that were given none",
+    ]
+    output.emit(as_json, asdict(found), "\n".join(lines))
+
+
+@evaluate.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=options.EXISTING)
+@click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw the curves in this SVG or PNG.")
+@options.seed
+@options.as_json
+def lsh(paths: list[Path], plot: Path | None, seed: int, as_json: bool) -> None:
+    """Recall of true neighbours against the share of the index read, beside k-means."""
+    from annotation.evaluation.lsh import evaluate_lsh
+
+    found = evaluate_lsh(_photos(paths), seed, plot)
+    lines = [f"Recall at each share of the index read, with {found.photos:,} photos indexed"]
+    for curve in found.curves:
+        points = (f"{recall:.2f} at {share:.2%}" for recall, share in zip(curve.recall, curve.share_read, strict=True))
+        lines.append(f"{curve.descriptor}, {curve.method}: {', '.join(points)}")
+    output.emit(as_json, asdict(found), "\n".join(lines))
+
+
+def _photos(paths: list[Path]) -> list[Path]:
+    files, skipped = options.photo_files(paths)
+    if skipped:
+        raise click.ClickException(f"{skipped[0].file}: {skipped[0].reason}")
+    return files

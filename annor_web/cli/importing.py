@@ -44,13 +44,25 @@ def import_(path: Path, dataset: str | None, partial: bool, as_json: bool) -> No
     sys.exit(bool(report.skipped))
 
 
-def import_collection(collection: Collection, name: str, partial: bool) -> "Report":
+def import_collection(collection: Collection, name: str, partial: bool, method: str | None = None) -> "Report":
+    """Into the whole index, or just the part that `method` needs."""
     set_up()
     from annor_web.library.importing import import_photos, shared_dataset
     from annor_web.tagging.files import warm_up
+    from annor_web.tagging.parts import EMBEDDINGS, FEATURES, PARTS, part_of
+    from indexing.networks.weights import WeightsError
 
-    output.prepare_model()
+    parts = [part_of(method)] if method else list(PARTS)
+    try:
+        if EMBEDDINGS in parts:
+            output.prepare_model()
+    except WeightsError as error:
+        if method:
+            raise
+        output.note(f"{error} The photos are imported for the ANNOR methods; `auto` takes them up when it can.")
+        parts = [FEATURES]
     with output.progress("Importing", len(collection.photos)) as bar:
-        report = import_photos(collection, shared_dataset(name), not partial, bar.update)
-    warm_up(collection.words)
+        report = import_photos(collection, shared_dataset(name), not partial, bar.update, parts)
+    if EMBEDDINGS in parts:
+        warm_up(collection.words)
     return report

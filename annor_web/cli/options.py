@@ -4,6 +4,9 @@ from pathlib import Path
 
 import click
 
+from annor_web.cli import output
+from annotation.formats.records import Skipped
+
 EXISTING = click.Path(exists=True, path_type=Path)
 
 
@@ -29,3 +32,23 @@ vocabulary = click.option(
     callback=_words_of,
     help="Choose only from the words in this file, one a line.",
 )
+seed = click.option(
+    "--seed", metavar="N", type=click.IntRange(0), default=0, show_default=True, help="For random choices."
+)
+
+
+def photo_files(paths: list[Path]) -> tuple[list[Path], list[Skipped]]:
+    """The files named, and the photos in the folders named."""
+    from annotation.formats.folder import scan
+    from indexing.photos.files import printable
+
+    files, skipped = [], []
+    for path in paths:
+        if not path.is_dir():
+            files.append(path)
+            continue
+        found, _ = scan(path)
+        output.note_passed_over(found.passed_over)
+        files += [photo.path for photo in found.photos]
+        skipped += found.skipped if found.photos else [Skipped(printable(path), "The folder has no photos.")]
+    return files, skipped

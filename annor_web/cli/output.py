@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
@@ -17,7 +17,8 @@ def emit(as_json: bool, data: dict[str, Any], text: str) -> None:
 def note(text: str) -> None:
     from tqdm import tqdm
 
-    tqdm.write(_harmless(text), file=sys.stderr)
+    if text:
+        tqdm.write(_harmless(text), file=sys.stderr)
 
 
 def note_skipped(skipped: Iterable[Skipped]) -> None:
@@ -43,6 +44,16 @@ def progress(what: str, total: int | None, **options: Any) -> Any:
     return tqdm(desc=what, total=total, delay=1, leave=False, **options)
 
 
+def follow(bar: Any) -> Callable[[int, int], None]:
+    """For work that reports how much is done, and of how much."""
+
+    def show(done: int, total: int) -> None:
+        bar.total = total
+        bar.update(done - bar.n)
+
+    return show
+
+
 def prepare_model() -> None:
     """On first use, download and tune the network, and say so."""
     from indexing.networks.siglip import shared_siglip
@@ -51,12 +62,7 @@ def prepare_model() -> None:
     if network.is_compiled():
         return
     with progress("Downloading the model", None, unit="B", unit_scale=True) as bar:
-
-        def show(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        network.download(show)
+        network.download(follow(bar))
     note("Tuning the model to this machine. This happens once.")
     network.compile()
 

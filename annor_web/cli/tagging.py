@@ -1,11 +1,15 @@
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from annor_web.cli import options, output
 from annor_web.startup import set_up
 from annotation.formats.records import Skipped
+
+if TYPE_CHECKING:
+    from annotation.methods.base import Suggestion
 
 
 @click.command()
@@ -16,12 +20,18 @@ from annotation.formats.records import Skipped
 @options.as_json
 def tag(paths: list[Path], method: str, top: int | None, vocabulary: list[str] | None, as_json: bool) -> None:
     """Tag photos, or folders of them, from the shared datasets' labels. No photo is stored."""
-    files, skipped = _expand(paths)
+    files, skipped = options.photo_files(paths)
     output.note_skipped(skipped)
     set_up()
+    from annor_web.library.access import teaching_datasets
     from annor_web.tagging.files import tag_files
+    from annor_web.tagging.parts import EMBEDDINGS, incompleteness, part_of
 
-    output.prepare_model()
+    if part_of(method) is EMBEDDINGS:
+        output.prepare_model()
+    elif not teaching_datasets(None).filter(revision__gt=0).exists():
+        output.note(f"{method} learns from labelled photos alone, and no shared dataset has any. See `annor import`.")
+    output.note(incompleteness(part_of(method), teaching_datasets(None), labelled=True))
     with output.progress("Tagging", len(files), disable=sys.stdout.isatty()) as bar:
         for result in tag_files(files, method, top, vocabulary):
             bar.update()
@@ -29,23 +39,14 @@ def tag(paths: list[Path], method: str, top: int | None, vocabulary: list[str] |
                 skipped.append(result)
                 output.note_skipped([result])
                 continue
-            tags = [{"tag": each.tag, "score": each.score} for each in result.tags]
-            text = ", ".join(f"{each.tag} {each.score:.0%}" for each in result.tags) or "no confident tags"
+            tags = list(map(_plain, result.tags))
+            text = ", ".join(f"{each.tag} {each.score:.0%}" for each in result.tags) or (
+                "no evidence" if top else "no confident tags"
+            )
             output.emit(as_json, vars(result) | {"tags": tags}, f"{result.file}: {text}")
     sys.exit(bool(skipped))
 
 
-def _expand(paths: list[Path]) -> tuple[list[Path], list[Skipped]]:
-    from annotation.formats.folder import scan
-    from indexing.photos.files import printable
-
-    files, skipped = [], []
-    for path in paths:
-        if not path.is_dir():
-            files.append(path)
-            continue
-        found, _ = scan(path)
-        output.note_passed_over(found.passed_over)
-        files += [photo.path for photo in found.photos]
-        skipped += found.skipped if found.photos else [Skipped(printable(path), "The folder has no photos.")]
-    return files, skipped
+def _plain(suggestion: "Suggestion") -> dict[str, Any]:
+    source = {"geometry": suggestion.geometry} if suggestion.geometry else {}
+    return {"tag": suggestion.tag, "score": suggestion.score, **source}

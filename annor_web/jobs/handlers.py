@@ -8,7 +8,8 @@ from annor_web.jobs.models import Job
 
 HANDLERS = {
     "prepare": "annor_web.tagging.model.Prepare",
-    "embed": "annor_web.tagging.embedding.Embed",
+    "embed": "annor_web.tagging.parts.Embeddings",
+    "describe": "annor_web.tagging.parts.Features",
 }
 
 

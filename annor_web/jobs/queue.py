@@ -6,8 +6,8 @@ from django.db import transaction
 
 from annor_web.jobs.models import UNFINISHED, Job
 
-# A person who is waiting goes ahead of bulk work.
-URGENT, BULK = 0, 1_000_000
+# A person who is waiting goes first. An upload's other features follow, ahead of bulk work.
+URGENT, SOON, BULK = 0, 1_000_000, 2_000_000
 
 log = logging.getLogger(__name__)
 

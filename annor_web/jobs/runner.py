@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from functools import cache
 
 from django.db import DatabaseError
+from django.db.models import QuerySet
 
 from annor_web.failures import plain_message
 from annor_web.jobs import leases
 from annor_web.jobs.handlers import HANDLERS, handler
-from annor_web.jobs.models import Job, State
+from annor_web.jobs.models import UNFINISHED, Job, State
 
 log = logging.getLogger(__name__)
 _running: set[Job] = set()
@@ -33,6 +34,15 @@ def next_job() -> int | None:
 def drain(should_stop: Callable[[], bool] = lambda: False) -> None:
     while not should_stop() and (job_id := next_job()):
         run(job_id)
+
+
+def see_through(jobs: QuerySet[Job]) -> None:
+    """Return when these jobs have ended, whether they run here or in a worker that holds them already."""
+    while jobs.filter(state__in=UNFINISHED).exists():
+        leases.release_abandoned()
+        for job_id in jobs.filter(state=State.WAITING).values_list("pk", flat=True):
+            run(job_id)
+        time.sleep(0.05)
 
 
 def run(job_id: int, work: Callable[[Job], None] | None = None) -> None:

@@ -18,9 +18,13 @@ from annor_web.library import access, files, intake, labels, removal, serializer
 from annor_web.library.models import Dataset, Photo
 from annor_web.tagging.completion import complete_word
 from annor_web.tagging.suggestions import tags_of
-from indexing.photos.decode import BadPhotoError
+from indexing.photos.decode import naming
 
 IMAGE = {(200, "image/*"): bytes}
+TAGGED: dict[str, Any] = {
+    "parameters": [serializers.MethodSerializer],
+    "responses": {200: serializers.TaggedPhotoSerializer},
+}
 
 
 class PhotoViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet):
@@ -55,28 +59,26 @@ class PhotoViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet):
         user, given = user_of(request), validated(serializers.UploadSerializer, request.data)
         dataset = access.dataset_named(user, given["dataset"]) if "dataset" in given else intake.uploads_of(user)
         _require_manager(user, dataset)
-        try:
+        with naming(given["file"].name):
             taken = intake.upload(dataset, given["file"].name, given["file"].file)
-        except BadPhotoError as error:
-            return Response({"detail": f"{given['file'].name}: {error}", "reason": str(error)}, 400)
         answer = serializers.UploadedSerializer(taken.photo, context={"duplicate": taken.duplicate})
         return Response(answer.data, 200 if taken.duplicate else 201)
 
-    @extend_schema(responses=serializers.TaggedPhotoSerializer)
+    @extend_schema(**TAGGED)
     def retrieve(self, request: Request, pk: str) -> Response:
         """A photo and its tags. Suggestions come once its status is `ready`, and follow every label."""
-        return _tagged(self.get_object(), user_of(request))
+        return _tagged(self.get_object(), user_of(request), _method(request))
 
     def perform_destroy(self, instance: Any) -> None:
         _require_manager(user_of(self.request), instance.dataset)
         removal.delete_photo(instance)
 
-    @extend_schema(request=None, responses=serializers.TaggedPhotoSerializer)
+    @extend_schema(request=None, **TAGGED)
     @action(detail=True, methods=["post"])
     def retry(self, request: Request, pk: str) -> Response:
         """Queue a photo whose status is `failed` again."""
         intake.request_tags(photo := self.get_object())
-        return _tagged(photo, user_of(request))
+        return _tagged(photo, user_of(request), _method(request))
 
     @extend_schema(responses=IMAGE)
     @action(detail=True)
@@ -108,21 +110,21 @@ class PhotoViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet):
 
 
 class TagView(APIView):
-    @extend_schema(request=serializers.AnswerSerializer, responses=serializers.TaggedPhotoSerializer)
+    @extend_schema(request=serializers.AnswerSerializer, **TAGGED)
     def put(self, request: Request, pk: int, word: str) -> Response:
         """Confirm, add or reject a tag. The next answer about any photo learns from it."""
-        user = user_of(request)
+        user, method = user_of(request), _method(request)
         photo = get_object_or_404(access.visible_photos(user), pk=pk)
         labels.correct(photo, word, validated(serializers.AnswerSerializer, request.data)["present"], user)
-        return _tagged(photo, user)
+        return _tagged(photo, user, method)
 
-    @extend_schema(responses={200: serializers.TaggedPhotoSerializer})
+    @extend_schema(**TAGGED)
     def delete(self, request: Request, pk: int, word: str) -> Response:
         """Undo your latest correction of this tag."""
-        user = user_of(request)
+        user, method = user_of(request), _method(request)
         photo = get_object_or_404(access.visible_photos(user), pk=pk)
         labels.undo(photo, word, user)
-        return _tagged(photo, user)
+        return _tagged(photo, user, method)
 
 
 class WordsView(APIView):
@@ -149,8 +151,13 @@ class DatasetViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
         removal.delete_dataset(instance)
 
 
-def _tagged(photo: Photo, user: User) -> Response:
-    return Response(serializers.TaggedPhotoSerializer(photo, context={"tags": tags_of(photo, user)}).data)
+def _method(request: Request) -> str:
+    return str(validated(serializers.MethodSerializer, request.query_params)["method"])
+
+
+def _tagged(photo: Photo, user: User, method: str) -> Response:
+    vars(photo)["found"] = tags_of(photo, user, method)
+    return Response(serializers.TaggedPhotoSerializer(photo).data)
 
 
 def _require_manager(user: User, dataset: Dataset) -> None:

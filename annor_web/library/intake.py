@@ -19,14 +19,17 @@ from indexing.photos.decode import check_size, decode
 
 MAX_NAME = 1000
 
+# By kind.
+Jobs = dict[str, Job]
+
 
 @dataclass(frozen=True)
 class Intake:
-    """`image` is None if the dataset had these bytes already, and `job` if they need no more work."""
+    """`image` is None if the dataset had these bytes already."""
 
     photo: Photo
     image: Image.Image | None
-    job: Job | None
+    jobs: Jobs
 
     @property
     def duplicate(self) -> bool:
@@ -43,16 +46,20 @@ def upload(dataset: Dataset, name: str, file: IO[bytes]) -> Intake:
     return take_in(dataset, name, file, lambda photo: request_tags(photo, queue.URGENT + backlog))
 
 
-def request_tags(photo: Photo, priority: int = queue.URGENT, wake_workers: bool = True) -> Job | None:
-    """Queue the photo, unless it is ready."""
+def request_tags(photo: Photo, priority: int = queue.URGENT, wake_workers: bool = True) -> Jobs:
+    """Queue whatever the index lacks of the photo: its first tags at `priority`, and its features after."""
+    jobs, row = {}, Photo.objects.filter(pk=photo.pk)
     with transaction.atomic(savepoint=False):
-        if not Photo.objects.filter(pk=photo.pk).exclude(status=Status.READY).update(status=Status.WAITING):
-            return None
-        photo.status = Status.WAITING
-        return queue.enqueue("embed", photo.pk, priority, wake_workers)
+        if row.exclude(status=Status.READY).update(status=Status.WAITING):
+            photo.status = Status.WAITING
+            jobs["embed"] = queue.enqueue("embed", photo.pk, priority, wake_workers)
+        if row.filter(described=False).exists():
+            # No second worker is woken, which would compete with the first for the processor.
+            jobs["describe"] = queue.enqueue("describe", photo.pk, max(priority + 1, queue.SOON), wake_workers=False)
+    return jobs
 
 
-def take_in(dataset: Dataset, name: str, file: IO[bytes], then: Callable[[Photo], Job | None]) -> Intake:
+def take_in(dataset: Dataset, name: str, file: IO[bytes], then: Callable[[Photo], Jobs]) -> Intake:
     """Check and store a photo. `then` runs in the transaction that records it. A bad file leaves nothing."""
     size = file.seek(0, io.SEEK_END)
     check_size(size)

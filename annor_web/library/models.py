@@ -47,6 +47,8 @@ class Photo(models.Model):
     height = models.IntegerField()
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     error = models.TextField(default="")
+    # Whether its keypoints and tiles are in the index; they follow its first tags.
+    described = models.BooleanField(default=False)
     # Whether a complete label file lists it.
     covered = models.BooleanField(default=False)
     # The dataset's revision when this photo's labels last changed.
@@ -55,7 +57,11 @@ class Photo(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "sha256"], name="one_photo_for_same_bytes")]
-        indexes = [models.Index(fields=["dataset", "revision"]), models.Index(fields=["dataset", "status"])]
+        indexes = [
+            models.Index(fields=["dataset", "revision"]),
+            models.Index(fields=["dataset", "status"]),
+            models.Index(fields=["dataset", "described"]),
+        ]
 
     def __str__(self) -> str:
         return self.name

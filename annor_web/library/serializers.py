@@ -1,11 +1,9 @@
 """The shapes of the library's API."""
 
-from typing import Any
-
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from annor_web.library.models import Dataset, Origin, Photo
+from annotation.methods import DEFAULT_METHOD, METHODS
 
 MAX_ID = 2**63 - 1
 
@@ -65,33 +63,28 @@ class TagSerializer(serializers.Serializer):
     author = serializers.CharField(allow_null=True)
     time = serializers.DateTimeField(allow_null=True)
     evidence = EvidenceSerializer(many=True)
+    geometry = serializers.JSONField(allow_null=True, help_text="The visterms or tiles it came from, as GeoJSON.")
 
 
 class TaggedPhotoSerializer(PhotoSerializer):
-    """Takes the photo's `PhotoTags` as `tags` in its context."""
+    """Of a photo that has been given its `PhotoTags` as `found`."""
 
-    tags = serializers.SerializerMethodField(help_text="People's tags, then the confident suggestions.")
-    maybe = serializers.SerializerMethodField(help_text="Less certain suggestions, worth a person's look.")
-    rejected = serializers.SerializerMethodField()
-    error = serializers.SerializerMethodField(help_text="Why there are no suggestions, if something failed.")
+    method = serializers.CharField(source="found.method")
+    tags = TagSerializer(source="found.tags", many=True, help_text="People's tags, then confident suggestions.")
+    maybe = TagSerializer(source="found.maybe", many=True, help_text="Less certain suggestions.")
+    rejected = TagSerializer(source="found.rejected", many=True)
+    error = serializers.CharField(source="found.error", help_text="Why there are no suggestions, if something failed.")
+    notice = serializers.CharField(source="found.notice", help_text="Set while the method's index is incomplete.")
 
     class Meta(PhotoSerializer.Meta):
-        fields = [*PhotoSerializer.Meta.fields, "other_names", "size", "error", "tags", "maybe", "rejected"]
+        fields = [
+            *PhotoSerializer.Meta.fields,
+            *("other_names", "size", "described", "method", "error", "notice", "tags", "maybe", "rejected"),
+        ]
 
-    def get_error(self, photo: Photo) -> str:
-        return str(self.context["tags"].error)
 
-    @extend_schema_field(TagSerializer(many=True))
-    def get_tags(self, photo: Photo) -> Any:
-        return TagSerializer(self.context["tags"].tags, many=True).data
-
-    @extend_schema_field(TagSerializer(many=True))
-    def get_maybe(self, photo: Photo) -> Any:
-        return TagSerializer(self.context["tags"].maybe, many=True).data
-
-    @extend_schema_field(TagSerializer(many=True))
-    def get_rejected(self, photo: Photo) -> Any:
-        return TagSerializer(self.context["tags"].rejected, many=True).data
+class MethodSerializer(serializers.Serializer):
+    method = serializers.ChoiceField(list(METHODS), default=DEFAULT_METHOD)
 
 
 class UploadSerializer(serializers.Serializer):

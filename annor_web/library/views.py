@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, render
 from annor_web.api.requests import user_of
 from annor_web.library import access
 from annor_web.library.models import Photo
+from annotation.methods import METHODS
 from indexing.photos.decode import MAX_BYTES
 from indexing.photos.files import SUFFIXES
 
@@ -34,6 +35,7 @@ def photo(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "photo": shown,
         "whole": whole,
+        "methods": list(METHODS),
         "newer": grid.filter(pk__gt=pk).order_by("pk").first(),
         "older": grid.filter(pk__lt=pk).order_by("-pk").first(),
         "manages": access.manages(user, shown.dataset),

@@ -7,6 +7,7 @@ from pathlib import Path
 from PIL import Image
 
 from annor_web.tagging.knowledge import current_labels
+from annor_web.tagging.models import Generation
 from annor_web.tagging.taggers import tagger
 from annor_web.threads import in_threads
 from annotation.formats.records import Skipped
@@ -26,7 +27,6 @@ class Tagged:
 def tag_files(
     paths: Iterable[Path], method: str, top: int | None, vocabulary: Sequence[str] | None
 ) -> Iterator[Tagged | Skipped]:
-    chosen = tagger(method)
     with current_labels(None) as labels:
 
         def tag(path: Path) -> Tagged | Skipped:
@@ -34,13 +34,15 @@ def tag_files(
                 photo = decode(path)
             except BadPhotoError as error:
                 return Skipped(printable(path), str(error))
-            tags = chosen.suggest(photo.image, labels, top=top, vocabulary=vocabulary)
+            # The tagger is looked up for each photo, since a reindex may end during a long run.
+            found = tagger(method).suggest(photo.image, labels, top=top, vocabulary=vocabulary)
+            tags = [each.in_pixels(photo.width, photo.height) for each in found]
             return Tagged(printable(path), photo.width, photo.height, tags)
 
         yield from in_threads(tag, paths)
 
 
-def warm_up(words: Sequence[str]) -> None:
+def warm_up(words: Sequence[str], generation: Generation | None = None) -> None:
     """Embed and store new words now, or the first person to ask for tags would wait for that."""
     if words:
-        tagger().suggest(Image.new("RGB", (1, 1)), [], vocabulary=words)
+        tagger(which=generation).suggest(Image.new("RGB", (1, 1)), [], vocabulary=words)

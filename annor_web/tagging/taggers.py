@@ -1,33 +1,39 @@
 """This process's store and taggers, opened on first use."""
 
 import threading
-from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 
 from django.conf import settings
 
+from annor_web.tagging import generations
+from annor_web.tagging.models import Generation
 from annotation.methods import DEFAULT_METHOD, open_tagger
 from annotation.methods.base import Tagger
-from indexing.stores import open_store
+from indexing.stores import generation, open_store
 from indexing.stores.base import Store
 
 _opening = threading.Lock()
 
 
-@cache
-def store() -> Store:
-    return open_store(settings.INDEX_URL)
+def store_of(which: Generation) -> generation.Generation:
+    return generation.Generation(_store(), which.pk)
 
 
-def tagger(method: str = DEFAULT_METHOD) -> Tagger:
+def tagger(method: str = DEFAULT_METHOD, which: Generation | None = None) -> Tagger:
+    """On the serving generation, unless another is named."""
+    which = which or generations.serving()
     with _opening:
-        return _tagger(method)
+        opened = _opened(which.pk)
+        if method not in opened:
+            opened[method] = open_tagger(method, store_of(which))
+        return opened[method]
 
 
-def forget(photos: Collection[int]) -> None:
-    tagger().remove(photos)
+@lru_cache(maxsize=2)  # One generation serves, and one may be building.
+def _opened(_generation: int) -> dict[str, Tagger]:
+    return {}
 
 
 @cache
-def _tagger(method: str) -> Tagger:
-    return open_tagger(method, store())
+def _store() -> Store:
+    return open_store(settings.INDEX_URL)

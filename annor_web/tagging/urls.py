@@ -5,4 +5,6 @@ from annor_web.tagging import api
 urlpatterns = [
     path("status", api.StatusView.as_view()),
     path("status/retry", api.RetryView.as_view()),
+    path("photos/<int:pk>/copies", api.CopiesOfPhotoView.as_view()),
+    path("search/copies", api.CopiesOfFileView.as_view()),
 ]

@@ -1,13 +1,13 @@
 """The protocol that every tagging method follows."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from PIL import Image
 
 from annotation.labels import LabelSet
-from indexing.geometry import Geometry
+from indexing.geometry import Geometry, to_pixels
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,9 @@ class Suggestion:
     score: float
     evidence: tuple[Evidence, ...] = ()
     geometry: Geometry | None = field(default=None, hash=False)
+
+    def in_pixels(self, width: int, height: int) -> "Suggestion":
+        return replace(self, geometry=to_pixels(self.geometry, width, height)) if self.geometry else self
 
 
 class Tagger(Protocol):

@@ -5,6 +5,8 @@ import os
 import stat
 import struct
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO
 
@@ -85,6 +87,15 @@ def open_photo(path: str | os.PathLike[str]) -> IO[bytes]:
         return open(path, "rb")  # noqa: PTH123
     except OSError as error:
         raise BadPhotoError(f"The file cannot be read: {error.strerror}.") from error
+
+
+@contextmanager
+def naming(file: object) -> Iterator[None]:
+    """Put a file's name in front of the cause for which it is refused."""
+    try:
+        yield
+    except BadPhotoError as error:
+        raise BadPhotoError(f"{file}: {error}") from error
 
 
 def check_size(size: int) -> None:

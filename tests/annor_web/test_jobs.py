@@ -9,12 +9,13 @@ from annor_web.jobs import leases, queue, runner
 from annor_web.jobs.models import Job
 from annor_web.library.models import Photo
 from annor_web.tagging.taggers import tagger
-from tests.photos import jpeg
+from tests.photos import image, jpeg
 
 
 @pytest.fixture
 def job(member):
     member.send(jpeg("cat"))
+    Job.objects.filter(kind="describe").delete()
     return Job.objects.get()
 
 
@@ -76,12 +77,9 @@ def test_a_waiting_person_goes_ahead_of_bulk_work():
 
 
 def test_a_photo_deleted_during_its_job_leaves_nothing_in_the_index(job, member):
-    from annor_web.tagging.embedding import embed
-    from tests.photos import image
-
     def delete_meanwhile(claimed):
         member.delete(f"/api/v1/photos/{job.subject}")
-        embed(claimed, image("cat"))
+        tagger().add({claimed.subject: image("cat")})
 
     runner.run(job.pk, delete_meanwhile)
     assert (Job.objects.get().state, tagger().indexed()) == ("done", set())

@@ -27,7 +27,7 @@ def test_the_same_bytes_are_one_photo_with_both_names(member):
     first, second = member.send(jpeg("cat"), "a.jpg"), member.send(jpeg("cat"), "猫.jpg")
     assert (second.status_code, second.json()["duplicate"], second.json()["id"]) == (200, True, first.json()["id"])
     assert member.photo(first.json()["id"])["other_names"] == ["猫.jpg"]
-    assert Job.objects.count() == 1
+    assert Job.objects.filter(kind="embed").count() == 1
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,8 @@ def test_one_members_backlog_does_not_hold_up_another(member, other):
     while job := runner.next_job():
         order.append(Job.objects.get(pk=job).subject)
         runner.run(job)
-    assert order == [backlog[0], late, *backlog[1:]]
+    # First tags for all, and only then the features that nobody is waiting for.
+    assert order == [backlog[0], late, *backlog[1:], *backlog, late]
 
 
 def test_lists_are_paged_newest_first(member):

@@ -108,3 +108,17 @@ def test_tokens_the_api_reference_and_signing_out(page, site):
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Sign in").click()
     expect(page.get_by_role("heading", name="Library")).to_be_visible()
+
+
+def test_an_annor_method_draws_where_a_tag_came_from_and_copies_are_listed(page, site, tmp_path):
+    site.home.run("import", write_folder(tmp_path / "parts", {"motorcycle": "engine", "astronaut": "suit"}, (2, 4)))
+    page.set_input_files("#files", files(bike=jpeg("motorcycle")))
+    card(page, "bike.jpg").get_by_role("link", name="bike.jpg").last.click()
+    expect(page.locator("#copies").get_by_alt_text("motorcycle2.jpg")).to_be_visible()
+    page.get_by_label("Suggestions by").select_option("annor-lg")
+    expect(page.locator("#source .edge")).to_be_visible()
+    expect(page.locator(".tag[aria-current] .word")).to_have_text("engine")
+    photo, outline = (page.locator(part).bounding_box() for part in (".stage img", "#source .edge"))
+    assert 20 < outline["width"] <= photo["width"] + 4
+    (imported,) = (each for each in site.admin.get("/datasets").json()["results"] if each["name"] == "parts")
+    site.admin.delete(f"/datasets/{imported['id']}")

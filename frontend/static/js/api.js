@@ -36,7 +36,7 @@ export function uploadPhoto(file, dataset, onProgress) {
 
 function failure(status, data) {
   const signedOut = status === 401 && "You have been signed out. Reload the page to sign in.";
-  const message = signedOut || data?.reason || data?.detail || `The server failed (error ${status}).`;
+  const message = signedOut || data?.detail || `The server failed (error ${status}).`;
   return Object.assign(new Error(message), { status });
 }
 

@@ -1,13 +1,16 @@
 // The photo page: confirm, reject and add tags, by key or by pointer.
 
 import { call } from "./api.js";
+import { showCopies } from "./copies.js";
 import { $, el, reporting, toast } from "./dom.js";
 import { watchModel } from "./model.js";
+import { drawSource } from "./source.js";
 import { drawGroups, groupsOf } from "./tag-list.js";
 import { whenSettled } from "./waiting.js";
 
 const path = `/photos/${$("#photo").dataset.id}`;
 const input = $("#add input");
+const method = $("#method");
 const history = [];
 let photo;
 let selected;
@@ -15,7 +18,8 @@ let pending = Promise.resolve();
 
 const allTags = () => (photo ? groupsOf(photo).flatMap((group) => group.tags) : []);
 const suggestions = () => allTags().filter((tag) => tag.origin === "suggestion").map((tag) => tag.tag);
-const tagPath = (word) => `${path}/tags/${encodeURIComponent(word)}`;
+const byMethod = (address) => `${address}?method=${method.value}`;
+const tagPath = (word) => byMethod(`${path}/tags/${encodeURIComponent(word)}`);
 
 /** Steps run one after another, so that keys typed quickly each act on the result of the last. */
 function inTurn(step) {
@@ -29,14 +33,21 @@ function draw() {
     undo: (word) => inTurn(() => undo(word)),
     select,
   };
-  const retry = reporting(async () => load(await call("POST", `${path}/retry`)));
+  const retry = reporting(async () => load(await call("POST", byMethod(`${path}/retry`))));
+  const isAuto = photo.method === "auto";
+  const answered = isAuto ? photo.status === "ready" : photo.described;
+  const nothing = isAuto
+    ? "No suggestions. Add a tag to teach Annor one."
+    : `No evidence: ${photo.method} goes by labelled photos alone, and none is like enough.`;
   const notes = [
-    photo.status === "waiting" && el("p.quiet", {}, "Tagging…"),
+    isAuto && photo.status === "waiting" && el("p.quiet", {}, "Tagging…"),
+    photo.notice && el("p.banner", {}, photo.notice),
     photo.error && el("p.banner.bad", {}, photo.error),
     photo.status === "failed" && el("button", { onclick: retry }, "Try again"),
-    photo.status === "ready" && !groups.length && el("p.quiet", {}, "No suggestions. Add a tag to teach Annor one."),
+    answered && !suggestions().length && !(isAuto && groups.length) && el("p.quiet", {}, nothing),
   ];
   $("#tags").replaceChildren(...drawGroups(groups, selected, actions), ...notes.filter(Boolean));
+  drawSource($("#source"), allTags().find((tag) => tag.tag === selected)?.geometry);
 }
 
 function select(word) {
@@ -70,14 +81,15 @@ async function undo(word) {
 
 function load(loaded) {
   photo = loaded;
-  selected ??= suggestions()[0];
+  if (!allTags().some((tag) => tag.tag === selected)) selected = suggestions()[0];
   draw();
-  if (photo.status === "waiting") whenSettled(photo.id).then(() => inTurn(fetchPhoto));
+  if (photo.method === "auto" && photo.status === "waiting") whenSettled(photo.id).then(() => inTurn(fetchPhoto));
+  if (photo.method !== "auto" && !photo.described) setTimeout(() => inTurn(fetchPhoto), 2000);
 }
 
 async function fetchPhoto() {
   try {
-    load(await call("GET", path));
+    load(await call("GET", byMethod(path)));
   } catch (error) {
     const retry = el("button", { onclick: () => inTurn(fetchPhoto) }, "Try again");
     $("#tags").replaceChildren(el("p.banner.bad", {}, error.message), retry);
@@ -100,7 +112,7 @@ const KEYS = {
 document.addEventListener("keydown", (event) => {
   const key = event.key?.toLowerCase();
   if (event.target === input) return key === "escape" && input.blur();
-  if (event.altKey || ((event.ctrlKey || event.metaKey) && key !== "z")) return;
+  if (event.target.closest("input, select, textarea") || event.altKey || ((event.ctrlKey || event.metaKey) && key !== "z")) return;
   if (key !== "a" && !Object.hasOwn(KEYS, key)) return;
   event.preventDefault();
   if (key === "a") input.focus();
@@ -139,5 +151,15 @@ $("#delete")?.addEventListener(
   }),
 );
 
+// The choice of method lasts for the tab, so that it carries over from photo to photo.
+method.value = sessionStorage.getItem("method") ?? "auto";
+method.value ||= "auto";
+method.addEventListener("change", () => {
+  sessionStorage.setItem("method", method.value);
+  method.blur();
+  inTurn(fetchPhoto);
+});
+
 inTurn(fetchPhoto);
+inTurn(() => void showCopies($("#copies"), `${path}/copies`));
 watchModel();

@@ -45,8 +45,8 @@ function drawTag(tag, selected, { answer, undo, select }) {
   return row;
 }
 
-function drawEvidence({ tag, evidence }, isSelected) {
-  if (!evidence.length) return isSelected && el("p.evidence.quiet", {}, "Going by the meaning of the word.");
+function drawEvidence({ tag, evidence, geometry }, isSelected) {
+  if (!evidence.length) return isSelected && !geometry && el("p.evidence.quiet", {}, "Going by the meaning of the word.");
   const links = evidence.map(({ photo, present }) => {
     const alt = `A similar photo that ${present ? "has" : "does not have"} “${tag}”`;
     const image = el("img", { src: `/api/v1/photos/${photo}/thumbnail`, alt });

@@ -94,7 +94,7 @@ export class Uploads {
     card.classList.add("failed");
     // A file that was refused would only be refused again.
     const button = error.status !== 400 && el("button", { onclick: retry }, "Try again");
-    draw(card, file, null, el("span.error", {}, error.message), button);
+    draw(card, file, null, el("span.error", {}, error.message.replace(`${file.name}: `, "")), button);
     this.#counts.failed += 1;
     this.#summarise();
   }

@@ -1,0 +1,28 @@
+from django.db import models
+
+# Raise this when a change makes stored features or hash keys unfit for the new code.
+INDEX_FORMAT = 1
+
+
+class Stage(models.TextChoices):
+    BUILDING = "building"
+    SERVING = "serving"
+    RETIRED = "retired"
+
+
+class Generation(models.Model):
+    """One build of the index. Its id names its part of the store."""
+
+    stage = models.CharField(max_length=10, choices=Stage)
+    format = models.IntegerField()
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["stage"], condition=~models.Q(stage=Stage.RETIRED), name="one_at_each_stage"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"generation {self.pk}"

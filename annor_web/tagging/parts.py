@@ -1,0 +1,86 @@
+"""The two parts of the index, and the job that puts a photo into each."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import QuerySet
+from PIL import Image
+
+from annor_web.jobs.handlers import Handler
+from annor_web.jobs.models import Job
+from annor_web.library.files import open_file
+from annor_web.library.models import Dataset, Photo, Status
+from annor_web.tagging import generations
+from annor_web.tagging.taggers import tagger
+from indexing.networks.siglip import shared_siglip
+from indexing.photos.decode import decode
+
+NOT_INDEXED_YET = "This photo’s keypoints and tiles are not in the index yet."
+
+
+class Part(Handler):
+    """`kind` is its job's, and `method` one whose tagger fills it. Photos in it are `done`; others await it."""
+
+    kind: str
+    method: str
+    done: dict[str, Any]
+    undone: dict[str, Any]
+
+    def run(self, job: Job, image: Image.Image | None = None) -> None:
+        if photo := Photo.objects.filter(pk=job.subject).first():
+            image = image or pixels_of(photo)
+            for each in generations.live():
+                tagger(self.method, each).add({photo.pk: image})
+
+    def commit(self, job: Job) -> None:
+        if not Photo.objects.filter(pk=job.subject).update(**self.done):
+            forget([job.subject])  # It was deleted meanwhile.
+
+    def has(self, photo: Photo) -> bool:
+        return all(getattr(photo, name) == value for name, value in self.done.items())
+
+
+class Embeddings(Part):
+    """What makes a photo ready for its first tags."""
+
+    kind, method = "embed", "auto"
+    done, undone = {"status": Status.READY}, {"status": Status.WAITING}
+
+    def ready(self) -> bool:
+        return shared_siglip().is_compiled()
+
+    def fail(self, job: Job, cause: str) -> None:
+        Photo.objects.filter(pk=job.subject).update(status=Status.FAILED, error=cause)
+
+
+class Features(Part):
+    """Keypoints, tiles and their LSH entries, for the ANNOR methods and for copies."""
+
+    kind, method = "describe", "annor-lg"
+    done, undone = {"described": True}, {"described": False}
+
+
+EMBEDDINGS, FEATURES = PARTS = Embeddings(), Features()
+
+
+def part_of(method: str) -> Part:
+    return EMBEDDINGS if method == EMBEDDINGS.method else FEATURES
+
+
+def pixels_of(photo: Photo) -> Image.Image:
+    with open_file(photo) as file:
+        return decode(file).image
+
+
+def forget(photos: Collection[int]) -> None:
+    for each in generations.live():
+        for part in PARTS:
+            tagger(part.method, each).remove(photos)
+
+
+def incompleteness(part: Part, datasets: QuerySet[Dataset], labelled: bool = False) -> str:
+    """What to say beside an answer that could not draw on all of these datasets' photos; usually nothing."""
+    lacking = Photo.objects.filter(dataset__in=datasets, **part.undone)
+    if count := (lacking.filter(revision__gt=0) if labelled else lacking).count():
+        return f"The index is incomplete: {count:,} {'photo is' if count == 1 else 'photos are'} not in it yet."
+    return ""
