@@ -1,6 +1,6 @@
 """The ANNOR methods on Corel5K, on one core: time, growth and index size, or F1 by hashing and exact search.
 
-    python benchmarks/paper.py DATA [--accuracy] [--keep FOLDER]
+python -m benchmarks.paper DATA [--accuracy] [--keep FOLDER]
 
 DATA holds train/ and test/, each with photos and keywords.csv, and vocabulary.txt.
 """
@@ -17,10 +17,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-import cv2
 import numpy as np
 from PIL import Image
-from threadpoolctl import threadpool_limits
 
 from annotation.evaluation.metrics import calibration_error, word_scores
 from annotation.evaluation.photos import read
@@ -39,10 +37,7 @@ TIMED = 100
 def load(folder: Path) -> Photos:
     """Shuffled, since the file lists one theme after another."""
     with (folder / "keywords.csv").open(encoding="utf-8") as file:
-        rows = [
-            (folder / row["file"], [*filter(None, row["keywords"].split(";"))])
-            for row in csv.DictReader(file)
-        ]
+        rows = [(folder / row["file"], [*filter(None, row["keywords"].split(";"))]) for row in csv.DictReader(file)]
     return [rows[index] for index in np.random.default_rng(0).permutation(len(rows))]
 
 
@@ -115,9 +110,8 @@ def main() -> None:
     parser.add_argument("--accuracy", action="store_true", help="measure F1 instead of costs")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the indexes between runs")
     options = parser.parse_args()
-    cv2.setNumThreads(1)
     train, test = load(options.data / "train"), load(options.data / "test")
-    with TemporaryDirectory() as scratch, threadpool_limits(1):
+    with TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         if options.accuracy:

@@ -7,6 +7,7 @@ to use the cores.
 """
 
 import argparse
+import sqlite3
 import statistics
 import tempfile
 import time
@@ -25,6 +26,7 @@ from indexing.networks.sessions import cores, open_session
 from indexing.networks.siglip import Siglip
 from indexing.photos.decode import decode
 from indexing.stores import open_store
+from indexing.stores.generation import Generation
 from tests.support import Home
 
 ROUNDS = 3
@@ -51,10 +53,11 @@ def main(photos, labels, count):
     with tempfile.TemporaryDirectory() as folder:
         home = Home(folder)
         records = read_folder(labels).photos if labels else []
-        tagger = AutoTagger(open_store("sqlite://"))
-        list(in_threads(lambda each: tagger.add({each[0]: decode(each[1].path).image}), enumerate(records)))
-        known = [LabelSet.from_keywords({i: each.keywords for i, each in enumerate(records)}, complete=True)]
         home.run(*(("import", labels) if labels else ("doctor",)))
+        # The library reads the index that the import built.
+        tagger = AutoTagger(Generation(open_store(f"sqlite://{folder}/index.sqlite3"), 1))
+        ids = dict(sqlite3.connect(f"{folder}/annor.sqlite3").execute("SELECT name, id FROM library_photo"))
+        known = [LabelSet.from_keywords({ids[r.name]: r.keywords for r in records if r.name in ids}, complete=True)]
 
         def tag(path):
             return tagger.suggest(decode(path).image, known)

@@ -48,3 +48,9 @@ def to_pixels(geometry: Geometry, width: int, height: int) -> Geometry:
         return [scale(inner) for inner in nested]
 
     return {**geometry, "coordinates": scale(geometry["coordinates"])}
+
+
+def area(shape: Geometry) -> float:
+    """Of a polygon with no holes."""
+    x, y = np.array(shape["coordinates"][0]).T
+    return float(abs(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2)

@@ -7,20 +7,17 @@ from itertools import chain
 import numpy as np
 from PIL import Image
 
-from indexing.errors import AnnorError
+from indexing.errors import NotIndexedError
 from indexing.features.description import SPREADS, Description, Parts, describe
+from indexing.features.sketch import layout
 from indexing.lsh.family import Draw
 from indexing.lsh.probing import Allowed, probe
 from indexing.lsh.tables import TABLES
 from indexing.stores.base import Entry, Store
 
-_PARTS = "annor_parts"
+_PARTS, _LAYOUTS = "annor_parts", "annor_layouts"
 # A photo is marked here last and unmarked first, so work that was cut short is never taken for done.
 _DONE = "annor_done"
-
-
-class NotIndexedError(AnnorError):
-    """A question was asked about a photo whose features are not in the index."""
 
 
 class PhotoIndex:
@@ -41,6 +38,8 @@ class PhotoIndex:
             return
         # Features go in before entries and come out after them: they are how entries are found for removal.
         self._store.put(_PARTS, {photo: found.parts.pack() for photo, found in photos.items()})
+        layouts = {photo: layout(found.parts.sketch).astype("<i2").tobytes() for photo, found in photos.items()}
+        self._store.put(_LAYOUTS, layouts)
         for kind in SPREADS:
             blobs = {photo: found.summaries[kind].tobytes() for photo, found in photos.items()}
             self._store.put(f"annor_{kind}", blobs)
@@ -53,7 +52,7 @@ class PhotoIndex:
         if stored := self._load(photos):
             for table in TABLES:
                 self._store.discard(f"annor_{table}", self._entries(table, stored))
-        for space in (_PARTS, *(f"annor_{kind}" for kind in SPREADS)):
+        for space in (_PARTS, _LAYOUTS, *(f"annor_{kind}" for kind in SPREADS)):
             self._store.delete(space, photos)
 
     def indexed(self) -> set[int]:
@@ -64,12 +63,16 @@ class PhotoIndex:
             return describe(photo)
         if stored := self._load([photo]):
             return stored[photo]
-        raise NotIndexedError(f"Photo {photo} is not in the index yet.")
+        raise NotIndexedError
 
     def parts(self, photos: Collection[int]) -> dict[int, Parts]:
         """Of those photos that are in the index, in the order given."""
         blobs = self._store.get(_PARTS, photos)
         return {photo: Parts.unpack(blobs[photo]) for photo in photos if photo in blobs}
+
+    def layouts(self, photos: Collection[int]) -> dict[int, np.ndarray]:
+        """Of those photos that are in the index. They are small enough to keep in memory."""
+        return {photo: np.frombuffer(blob, "<i2") for photo, blob in self._store.get(_LAYOUTS, photos).items()}
 
     def summaries(self, kinds: Iterable[str], photos: Collection[int]) -> dict[int, dict[str, np.ndarray]]:
         """Of those photos that are in the index, in the order given."""
@@ -81,9 +84,7 @@ class PhotoIndex:
             if photo in whole
         }
 
-    def candidates(
-        self, query: Description, tables: Iterable[str], allowed: Allowed, count: int
-    ) -> list[int]:
+    def candidates(self, query: Description, tables: Iterable[str], allowed: Allowed, count: int) -> list[int]:
         """The `count` permitted photos that lie beside the most of the query's keys, best first."""
         votes: Counter[int] = Counter()
         for table in tables:

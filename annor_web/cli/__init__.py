@@ -31,8 +31,9 @@ for command in (
 
 
 def main() -> None:
-    # Work is spread over the cores a photo at a time; BLAS threads on top of that only fight for them.
+    # Work is spread over the cores a photo at a time; libraries' own threads would only fight for them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # A tag in any script must print in any locale.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -1,14 +1,19 @@
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import click
 
 from annor_web.cli import options, output
 from annor_web.cli.importing import import_collection
-from annotation.formats.records import Collection, Skipped
+from annotation.formats.records import Collection, PhotoRecord, Skipped
+
+if TYPE_CHECKING:
+    from annor_web.tagging.files import Tagged
 
 
 @click.group()
@@ -55,19 +60,17 @@ def tags(
         raise click.ClickException(f"No photo in {test} has a keyword from the vocabulary. Is keywords.csv there?")
     chosen = Collection(thin(training.photos, labelled, withhold, seed), training.skipped)
     report = import_collection(chosen, "train", partial or withhold > 0, method)
-    from annor_web.tagging.files import tag_files
-
     skipped, answers = report.skipped + testing.skipped, []
-    with output.progress("Tagging", len(questions)) as bar:
-        results = tag_files([photo.path for photo in questions], method, len(words), words)
-        for photo, result in zip(questions, results, strict=True):
-            bar.update()
-            if isinstance(result, Skipped):
-                skipped.append(result)
-            else:
-                answers.append((photo, result.tags))
+    with output.progress("Tagging", 2 * len(questions)) as bar:
+        # A method's few best need not be the head of its full list, so it is asked for both.
+        best, every = (_tag(questions, method, count, words, bar.update) for count in (top, len(words)))
+    for photo, few, many in zip(questions, best, every, strict=True):
+        if isinstance(few, Skipped):
+            skipped.append(few)
+        elif not isinstance(many, Skipped):
+            answers.append((photo, few.tags, many.tags))
     output.note_skipped(skipped)
-    found = score_tags(answers, words, top)
+    found = score_tags(answers, words)
     output.emit(
         as_json,
         {"method": method, "labelled": report.photos, "top": top, **asdict(found)},
@@ -115,6 +118,18 @@ def lsh(paths: list[Path], plot: Path | None, seed: int, as_json: bool) -> None:
         points = (f"{recall:.2f} at {share:.2%}" for recall, share in zip(curve.recall, curve.share_read, strict=True))
         lines.append(f"{curve.descriptor}, {curve.method}: {', '.join(points)}")
     output.emit(as_json, asdict(found), "\n".join(lines))
+
+
+def _tag(
+    photos: list[PhotoRecord], method: str, top: int, words: list[str], tick: Callable[[], object]
+) -> list["Tagged | Skipped"]:
+    from annor_web.tagging.files import tag_files
+
+    results = []
+    for result in tag_files([photo.path for photo in photos], method, top, words):
+        results.append(result)
+        tick()
+    return results
 
 
 def _photos(paths: list[Path]) -> list[Path]:

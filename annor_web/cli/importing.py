@@ -45,14 +45,14 @@ def import_(path: Path, dataset: str | None, partial: bool, as_json: bool) -> No
 
 
 def import_collection(collection: Collection, name: str, partial: bool, method: str | None = None) -> "Report":
-    """Into the whole index, or just the part that `method` needs."""
+    """For one `method` alone, the model is left out if that can do without it."""
     set_up()
     from annor_web.library.importing import import_photos, shared_dataset
     from annor_web.tagging.files import warm_up
     from annor_web.tagging.parts import EMBEDDINGS, FEATURES, PARTS, part_of
     from indexing.networks.weights import WeightsError
 
-    parts = [part_of(method)] if method else list(PARTS)
+    parts = [FEATURES] if method and part_of(method) is FEATURES else list(PARTS)
     try:
         if EMBEDDINGS in parts:
             output.prepare_model()

@@ -43,9 +43,7 @@ class CopyScores:
     false_rate: float  # The share of those for which a copy was reported.
 
 
-def evaluate_copies(
-    paths: Sequence[Path], seed: int = 0, queries: int = 100, unedited: int = 1000
-) -> CopyScores:
+def evaluate_copies(paths: Sequence[Path], seed: int = 0, queries: int = 100, unedited: int = 1000) -> CopyScores:
     """Hide 11 edits of each query among the other photos, in a scratch index. The queries stay out of it.
 
     The photos are taken to be distinct: a duplicate among them counts as a false report.
@@ -55,7 +53,7 @@ def evaluate_copies(
     hidden = len(originals) * _TOP
     with TemporaryDirectory() as folder:
         finder = CopyFinder(open_store(f"sqlite://{folder}/index.sqlite3"))
-        images = chain(chain.from_iterable(map(_edits, originals)), map(read, others))
+        images = chain(chain.from_iterable(map(edited_copies, originals)), map(read, others))
         descriptors = _fill(finder.index, images, hidden + len(others))
         annor = _retrieval(originals, lambda image: [copy.photo for copy in finder.find(image, top=_TOP)])
         lone = range(hidden, len(descriptors))[:unedited]
@@ -63,13 +61,11 @@ def evaluate_copies(
     if not any(map(len, descriptors)):
         raise AnnorError("These photos have no keypoints, so there is nothing to compare.")
     bag = BagOfWords(descriptors, random)
-    kmeans = _retrieval(
-        originals, lambda image: bag.search(describe(image).parts.keypoints.descriptors, _TOP)
-    )
+    kmeans = _retrieval(originals, lambda image: bag.search(describe(image).parts.keypoints.descriptors, _TOP))
     return CopyScores(len(descriptors), len(originals), annor, kmeans, len(lone), float(np.mean(reported)))
 
 
-def _edits(path: Path) -> Iterator[Image.Image]:
+def edited_copies(path: Path) -> Iterator[Image.Image]:
     """Made at full size and saved as JPEG, as a person's would be."""
     original = read(path, side=None)
     for edit in EDITS.values():

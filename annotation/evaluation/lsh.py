@@ -47,9 +47,7 @@ class LshScores:
     curves: list[Curve]
 
 
-def evaluate_lsh(
-    paths: Sequence[Path], seed: int = 0, plot: Path | None = None, photos: int = 500
-) -> LshScores:
+def evaluate_lsh(paths: Sequence[Path], seed: int = 0, plot: Path | None = None, photos: int = 500) -> LshScores:
     """Index the descriptors of up to `photos` photos, and query with others'. `plot` is SVG or PNG."""
     if plot:
         check_plot_path(plot)
@@ -63,9 +61,7 @@ def evaluate_lsh(
         queries, vectors = (np.vstack([*map(TABLES[name].vectors, group)]) for group in (asked, indexed))
         curves += _curves(name, random.permutation(queries)[:_QUERY_DESCRIPTORS], vectors, random)
     if not curves:
-        raise AnnorError(
-            "No part of these photos is like a part of another, so there is no recall to measure."
-        )
+        raise AnnorError("No part of these photos is like a part of another, so there is no recall to measure.")
     if plot:
         panels: dict[str, dict[str, list[tuple[float, float]]]] = {}
         for curve in curves:
@@ -75,9 +71,7 @@ def evaluate_lsh(
     return LshScores(len(indexed), curves)
 
 
-def _curves(
-    name: str, queries: np.ndarray, vectors: np.ndarray, random: np.random.Generator
-) -> Iterator[Curve]:
+def _curves(name: str, queries: np.ndarray, vectors: np.ndarray, random: np.random.Generator) -> Iterator[Curve]:
     form, least = _NEIGHBOURS[name]
     verified = form(vectors)
     chunks = np.array_split(form(queries), len(queries) // 100 + 1)
@@ -88,18 +82,13 @@ def _curves(
     family, queries = TABLES[name].family, queries[answerable]
     methods = {
         f"LSH, {family.tables} tables": _hashing(family, queries, vectors, random),
-        f"LSH, {_MORE_TABLES} tables": _hashing(
-            replace(family, tables=_MORE_TABLES), queries, vectors, random
-        ),
+        f"LSH, {_MORE_TABLES} tables": _hashing(replace(family, tables=_MORE_TABLES), queries, vectors, random),
         "k-means": _clustering(queries, vectors, random),
     }
     for method, efforts in methods.items():
         points = [
             np.mean(
-                [
-                    _point(found, truths[index], len(vectors))
-                    for index, found in zip(answerable, answers, strict=True)
-                ],
+                [_point(found, truths[index], len(vectors)) for index, found in zip(answerable, answers, strict=True)],
                 0,
             )
             for answers in efforts
@@ -120,9 +109,7 @@ def _hashing(
         rows = enumerate(family.keys(draw, vectors[start : start + 10_000]).tolist(), start)
         store.insert("trial", [(key, position) for position, keys in rows for key in keys])
     for reach in _EFFORTS:
-        found = (
-            probe(store, "trial", keys, reach, everything) for keys in family.keys(draw, queries).tolist()
-        )
+        found = (probe(store, "trial", keys, reach, everything) for keys in family.keys(draw, queries).tolist())
         yield [np.unique(np.concatenate(lists)) for lists in found]
 
 

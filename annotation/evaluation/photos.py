@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from indexing.errors import AnnorError
-from indexing.photos.decode import WORKING_SIDE, BadPhotoError, decode
+from indexing.photos.decode import WORKING_SIDE, decode, naming
 
 
 def split(paths: Sequence[Path], queries: int, random: np.random.Generator) -> tuple[list[Path], list[Path]]:
@@ -21,7 +21,5 @@ def split(paths: Sequence[Path], queries: int, random: np.random.Generator) -> t
 
 
 def read(path: Path, side: int | None = WORKING_SIDE) -> Image.Image:
-    try:
+    with naming(path):
         return decode(path, side).image
-    except BadPhotoError as error:
-        raise BadPhotoError(f"{path}: {error}") from error

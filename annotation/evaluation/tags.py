@@ -38,13 +38,13 @@ def thin(photos: Sequence[PhotoRecord], count: int | None, withhold: float, seed
 
 
 def score_tags(
-    answers: Iterable[tuple[PhotoRecord, Sequence[Suggestion]]], vocabulary: Sequence[str], top: int
+    answers: Iterable[tuple[PhotoRecord, Sequence[Suggestion], Sequence[Suggestion]]], vocabulary: Sequence[str]
 ) -> TagMetrics:
-    """Each answer ranks the whole vocabulary, or as much of it as the method has evidence for."""
+    """Each photo comes with its few best tags, and with every word that the method has a score for."""
     rows = []
-    for photo, suggestions in answers:
+    for photo, few, suggestions in answers:
         score = {suggestion.tag: suggestion.score for suggestion in suggestions}
-        best = {suggestion.tag for suggestion in suggestions[:top]}
+        best = {suggestion.tag for suggestion in few}
         rows.append(np.array([(score.get(w, 0), w in best, w in photo.keywords) for w in vocabulary]).T)
     if not any(row[2].any() for row in rows):
         raise AnnorError("No test photo has a keyword from the vocabulary, so there is nothing to measure.")

@@ -20,9 +20,7 @@ def align(query: Parts, other: Parts) -> np.ndarray | None:
         return None
     ours, others = _square_units(query), _square_units(other)
     sources, targets = query.keypoints.points[mine] * ours, other.keypoints.points[theirs] * others
-    motion, agree = cv2.estimateAffinePartial2D(
-        sources, targets, ransacReprojThreshold=_TOLERANCE, maxIters=300
-    )
+    motion, agree = cv2.estimateAffinePartial2D(sources, targets, ransacReprojThreshold=_TOLERANCE, maxIters=300)
     # SIFT puts several keypoints on a spot that has several directions; they count once.
     if motion is None or len(set(map(tuple, targets[agree[:, 0] > 0].tolist()))) < _LEAST_MATCHES:
         return None

@@ -1,6 +1,6 @@
 """Copies of a photo: proposed by hashing, aligned by keypoints, and confirmed on pixels."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from PIL import Image
 from indexing.copies.agreement import agreement
 from indexing.copies.alignment import align
 from indexing.features.description import Parts
+from indexing.features.sketch import layout, sketch
 from indexing.geometry import Geometry, move, overlap, polygon
 from indexing.lsh.probing import Allowed, everything
 from indexing.photo_index import PhotoIndex
@@ -49,9 +50,32 @@ class CopyFinder:
         # Keypoints find crops and turns. The layout finds filtered copies, which may keep no keypoint.
         by_keypoints = self.index.candidates(query, ["keypoints"], others, top + _SPARE)
         by_layout = self.index.candidates(query, ["layout"], others, top + _SPARE)
-        candidates = self.index.parts(sorted({*by_keypoints, *by_layout}))
-        checked = (_check(query.parts, other, parts) for other, parts in candidates.items())
-        return sorted(filter(None, checked), key=lambda copy: -copy.score)[:top]
+        return _verified(query.parts, self.index.parts(sorted({*by_keypoints, *by_layout})))[:top]
+
+    def glance(
+        self, photo: Image.Image | int, alike: Callable[[np.ndarray], Collection[int]], suspects: Collection[int]
+    ) -> list[Copy]:
+        """The copies among `suspects`, and those that keep the frame among the photos `alike` its layout.
+
+        With neither, no keypoints are computed.
+        """
+        if isinstance(photo, Image.Image):
+            mine = sketch(photo)
+        elif stored := self.index.parts([photo]):
+            mine = stored[photo].sketch
+        else:
+            return []
+        candidates = {
+            other: parts
+            for other, parts in self.index.parts(sorted({*alike(layout(mine)), *suspects})).items()
+            if other in suspects or agreement(mine, parts.sketch, np.eye(3)) >= _FILTERED
+        }
+        return _verified(self.index.description(photo).parts, candidates) if candidates else []
+
+
+def _verified(query: Parts, candidates: Mapping[int, Parts]) -> list[Copy]:
+    checked = (_check(query, other, parts) for other, parts in candidates.items())
+    return sorted(filter(None, checked), key=lambda copy: -copy.score)
 
 
 def _check(query: Parts, photo: int, other: Parts) -> Copy | None:

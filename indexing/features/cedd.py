@@ -60,9 +60,7 @@ def _quarters(pixels: np.ndarray) -> np.ndarray:
 
 def _classes(a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray) -> np.ndarray:
     """Whether each block is plain, rough, horizontal, vertical or either diagonal, by its quarters' luma."""
-    responses = np.abs(
-        [2 * (a - b - c + d), a + b - c - d, a - b + c - d, 2**0.5 * (a - d), 2**0.5 * (b - c)]
-    )
+    responses = np.abs([2 * (a - b - c + d), a + b - c - d, a - b + c - d, 2**0.5 * (a - d), 2**0.5 * (b - c)])
     strongest = responses.max(0)
     plain = strongest < 14
     relative = responses / np.maximum(strongest, 1)

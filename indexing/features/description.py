@@ -77,6 +77,4 @@ def describe(image: Image.Image) -> Description:
         cedd.quantise(histograms),
         sift.keypoints(image, visterms),
     )
-    return Description(
-        parts, {"texture": texture_summary(pixels), "colour": tiles.colour_summary(histograms)}
-    )
+    return Description(parts, {"texture": texture_summary(pixels), "colour": tiles.colour_summary(histograms)})

@@ -30,9 +30,7 @@ def layout(picture: np.ndarray) -> np.ndarray:
     The arithmetic is exact, so that every machine derives the same hash keys from a stored sketch.
     """
     grey = picture.astype(int)
-    energy = np.abs(
-        4 * grey[4:-4, 4:-4] - grey[3:-5, 4:-4] - grey[5:-3, 4:-4] - grey[4:-4, 3:-5] - grey[4:-4, 5:-3]
-    )
+    energy = np.abs(4 * grey[4:-4, 4:-4] - grey[3:-5, 4:-4] - grey[5:-3, 4:-4] - grey[4:-4, 3:-5] - grey[4:-4, 5:-3])
     cells = np.rint(4 * np.sqrt(energy.reshape(_CELLS, 7, _CELLS, 7).sum((1, 3))))
     around = cv2.boxFilter(cells, -1, (5, 5), normalize=False)
     return np.rint(LAYOUT_NORM * unit((25 * cells - around).ravel()))

@@ -20,9 +20,7 @@ CREATE TABLE IF NOT EXISTS blobs (
 """
 # One JSON parameter holds any number of ids; SQLite caps the number of plain parameters.
 _THESE = "space = ? AND id IN (SELECT value FROM json_each(?))"
-_NEW_TABLE = (
-    "CREATE TABLE IF NOT EXISTS {table} (key INTEGER, id INTEGER, PRIMARY KEY (key, id)) WITHOUT ROWID"
-)
+_NEW_TABLE = "CREATE TABLE IF NOT EXISTS {table} (key INTEGER, id INTEGER, PRIMARY KEY (key, id)) WITHOUT ROWID"
 _AROUND = """
 SELECT json_group_array(json_array(
     json((SELECT json_group_array(id) FROM (
@@ -41,9 +39,7 @@ class SqliteStore:
     def __init__(self, path: str) -> None:
         self._lock = threading.Lock()
         with _plain_errors():
-            self._db = sqlite3.connect(
-                path, timeout=_PATIENCE, isolation_level="IMMEDIATE", check_same_thread=False
-            )
+            self._db = sqlite3.connect(path, timeout=_PATIENCE, isolation_level="IMMEDIATE", check_same_thread=False)
             _set_up(self._db)
 
     def put(self, space: str, blobs: Mapping[int, bytes]) -> None:
@@ -95,9 +91,7 @@ class SqliteStore:
 
     def _change(self, statement: str, table: str, entries: Collection[Entry]) -> None:
         name = _sql_name(table)
-        rows = sorted(
-            (int(key), int(owner)) for key, owner in entries
-        )  # In order, each page is visited once.
+        rows = sorted((int(key), int(owner)) for key, owner in entries)  # In order, each page is visited once.
         with self._transaction() as db:
             db.execute("BEGIN IMMEDIATE")
             db.execute(_NEW_TABLE.format(table=name))

@@ -14,9 +14,7 @@ from indexing.stores import open_store
 from indexing.stores.base import StoreError
 from indexing.stores.sqlite import SqliteStore
 
-PHOTOS = {
-    photo: Image.fromarray(load()) for photo, load in enumerate([data.astronaut, data.coffee, data.rocket])
-}
+PHOTOS = {photo: Image.fromarray(load()) for photo, load in enumerate([data.astronaut, data.coffee, data.rocket])}
 
 
 def contents(path):
@@ -45,7 +43,7 @@ def test_adding_again_changes_nothing_and_removing_leaves_no_trace(tmp_path):
     index.remove([1, 2, 99])
     assert index.indexed() == {0}
     assert contents(tmp_path / "all") == contents(tmp_path / "one")
-    with pytest.raises(NotIndexedError, match="Photo 1"):
+    with pytest.raises(NotIndexedError, match="missing from the index"):
         index.description(1)
 
 

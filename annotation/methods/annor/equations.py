@@ -32,9 +32,6 @@ def cooccurrence_ranks(together: Mapping[str, Sequence[int]]) -> dict[str, float
 
     The equation divides by zero for a word that met none. That ranks 0, unless all do.
     """
-    ranks = {
-        word: len(together) * sum(counts) / max(sum(map(bool, counts)), 1)
-        for word, counts in together.items()
-    }
+    ranks = {word: len(together) * sum(counts) / max(sum(map(bool, counts)), 1) for word, counts in together.items()}
     best = max(ranks.values(), default=0)
     return {word: rank / best if best else 1 for word, rank in ranks.items()}

@@ -56,9 +56,7 @@ class PaperTagger(AnnorTagger):
             evidence = [Evidence(*best) for best in having.most_common(EVIDENCE_SHOWN)]
             return evidence, _cells(query.parts, by_part[stem(word)])
 
-        merits = {
-            word: equations.tag_probability([*by_part[stem(word)].values()]) * ranks[word] for word in words
-        }
+        merits = {word: equations.tag_probability([*by_part[stem(word)].values()]) * ranks[word] for word in words}
         return {
             word: Verdict(merits[word], share, partial(explain, word))
             for word, share in zip(words, shares.tolist(), strict=True)
@@ -66,9 +64,7 @@ class PaperTagger(AnnorTagger):
         }
 
     def _search(self, query: Description, labelled: Labelled) -> Iterator[_Found]:
-        kinds = [("keypoints", visterm_matches)] * self.use_local + [
-            ("tiles", tile_matches)
-        ] * self.use_global
+        kinds = [("keypoints", visterm_matches)] * self.use_local + [("tiles", tile_matches)] * self.use_global
         for table, matches in kinds:
             for photo, parts in self.index.parts(self._candidates(query, [table], labelled)).items():
                 for match in matches(query.parts, parts, max(len(labelled.words(photo)), 1)):

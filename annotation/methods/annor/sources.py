@@ -18,9 +18,7 @@ _SMALL = 72
 class Sources:
     """Points to tiles if the neighbours were found by colour alone, and otherwise to visterms."""
 
-    def __init__(
-        self, index: PhotoIndex, query: Parts, neighbours: Mapping[int, Mapping[str, np.ndarray]]
-    ) -> None:
+    def __init__(self, index: PhotoIndex, query: Parts, neighbours: Mapping[int, Mapping[str, np.ndarray]]) -> None:
         """`neighbours` holds the summaries that were compared, nearest photo first."""
         self._index, self._query = index, query
         self._photos = np.array(list(neighbours))

@@ -78,6 +78,4 @@ class AnnorTagger(ABC):
 
     def _candidates(self, query: Description, tables: Sequence[str], labelled: Labelled) -> list[int]:
         every = labelled.all_if_at_most(self.exact_up_to)
-        return (
-            self.index.candidates(query, tables, labelled.among, self.shortlist) if every is None else every
-        )
+        return self.index.candidates(query, tables, labelled.among, self.shortlist) if every is None else every

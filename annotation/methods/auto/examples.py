@@ -45,9 +45,9 @@ class Examples:
             changed = self._waiting.union(labels.changed_since(self._version))
             if not changed:
                 return
-            labelled = sorted(changed & labels.answers.keys())
+            labelled = sorted(photo for photo in changed if photo in labels.answers)
             found = self._embeddings.of_photos(labelled)
-            for photo in changed & self.rows.keys():
+            for photo in sorted(photo for photo in changed if photo in self.rows):
                 self._forget(photo)
             self._reserve(len(self.photos) + len(found))
             for photo, vector in sorted(found.items()):

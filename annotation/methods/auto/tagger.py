@@ -1,7 +1,7 @@
 """The `auto` method."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
@@ -14,40 +14,15 @@ from annotation.methods.auto.choice import choose
 from annotation.methods.auto.cues import cues
 from annotation.methods.auto.embeddings import Embeddings
 from annotation.methods.auto.examples import Examples
-from annotation.methods.auto.fitted import fitted
-from annotation.methods.auto.neighbourhood import Neighbourhood, neighbourhood, profile
+from annotation.methods.auto.inheritance import Inheritance
+from annotation.methods.auto.neighbourhood import neighbourhood, profile
 from annotation.methods.auto.prior import Meanings, Prior
-from annotation.methods.base import Evidence, Suggestion
-from indexing.arrays import largest, sigmoid
+from annotation.methods.auto.reading import Reading
+from annotation.methods.base import Suggestion
+from indexing.arrays import sigmoid
 from indexing.errors import NotIndexedError
 from indexing.networks.siglip import Siglip, shared_siglip
 from indexing.stores.base import Store
-
-EVIDENCE = 5
-# Photos less alike than this shape a score too little to be shown as its reason.
-MIN_WEIGHT = 0.01
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What the labels say about one photo, for each of `words`."""
-
-    words: tuple[str, ...]
-    cues: np.ndarray
-    signs: np.ndarray
-    near: Neighbourhood
-    weights: np.ndarray
-
-    def logits(self) -> np.ndarray:
-        return self.cues[:, 0] + judge.shift(judge.layers(self.cues, fitted("judge"))[1], self.signs)
-
-    def evidence(self, word: str) -> tuple[Evidence, ...]:
-        """The word's weightiest examples, and any refusal that weighs as much."""
-        column = self.words.index(word)
-        weights, yes = self.weights[:, column], self.near.yes[:, column]
-        rows = dict.fromkeys([*largest(weights * yes, EVIDENCE), *largest(weights, 2)])
-        found = (Evidence(self.near.photos[row], float(weights[row]), bool(yes[row])) for row in rows)
-        return tuple(evidence for evidence in found if evidence.weight >= MIN_WEIGHT)
 
 
 class AutoTagger:
@@ -55,6 +30,7 @@ class AutoTagger:
 
     def __init__(self, store: Store, network: Siglip | None = None) -> None:
         self.embeddings = Embeddings(store, network or shared_siglip())
+        self._inheritance = Inheritance(store)
         self._meanings = meanings = Meanings(self.embeddings.of_words)
         self.prior = lru_cache(maxsize=8)(lambda words: Prior(words, meanings))
         self._examples: WeakKeyDictionary[LabelSet, Examples] = WeakKeyDictionary()
@@ -81,14 +57,14 @@ class AutoTagger:
         own = {word for each in labels for word in each.present}
         words = tuple(dict.fromkeys(vocabulary or (*sorted(own), *self._meanings.starter_words)))
         prior = self.prior(words)
-        logits = dict(zip(words, prior.logits(vector[None])[0], strict=True))
+        scores = sigmoid(prior.logits(vector[None])[0].astype(float))
 
         answered = {word for each in labels for word in (*each.answered, *each.exhaustive)}
-        reading = self.read(vector, labels, tuple(word for word in words if word in answered), itself)
-        if reading:
-            logits.update(zip(reading.words, reading.logits(), strict=True))
+        positions = [index for index, word in enumerate(words) if word in answered]
+        if reading := self.read(vector, labels, tuple(words[index] for index in positions), itself):
+            reading = replace(reading, inherited=self._inheritance(photo, vector, reading.near, labels))
+            scores[positions] = list(reading.scores().values())
 
-        scores = sigmoid(np.array(list(logits.values())))
         preferred = np.array([bool(vocabulary) or word in own for word in words])
         return [
             Suggestion(

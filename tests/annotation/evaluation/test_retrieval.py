@@ -18,9 +18,7 @@ def saved(folder, margins):
     for name in NAMES:
         image = decode(sample_path(name)).image
         for margin in margins:
-            image.crop((margin, 0, image.width, image.height)).resize((192, 128)).save(
-                folder / f"{margin}-{name}"
-            )
+            image.crop((margin, 0, image.width, image.height)).resize((192, 128)).save(folder / f"{margin}-{name}")
     return sorted(folder.iterdir())
 
 
@@ -68,9 +66,7 @@ def test_flat_photos_leave_nothing_to_measure(tmp_path, evaluate):
         evaluate(list(tmp_path.iterdir()))
 
 
-@pytest.mark.parametrize(
-    ("name", "message"), [("plot.pdf", "svg or .png"), ("missing/plot.svg", "no folder")]
-)
+@pytest.mark.parametrize(("name", "message"), [("plot.pdf", "svg or .png"), ("missing/plot.svg", "no folder")])
 def test_a_bad_plot_path_is_refused_before_the_work(tmp_path, name, message):
     with pytest.raises(AnnorError, match=message):
         evaluate_lsh([], plot=tmp_path / name)

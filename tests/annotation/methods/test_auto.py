@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import ImageFilter
 
 from annotation.labels import LabelSet
 from annotation.lexicon.starter import starter_phrases
@@ -12,6 +13,7 @@ from annotation.methods.auto.embeddings import embed_word
 from annotation.methods.auto.fitted import fitted
 from annotation.methods.auto.tagger import AutoTagger
 from indexing.errors import NotIndexedError
+from indexing.photo_index import PhotoIndex
 from indexing.photos.samples import sample_path
 from indexing.stores import open_store
 from tests.photos import SAMPLES, image
@@ -149,3 +151,20 @@ best = annotator.tag(photo)[0]
 print(best.tag, best.evidence[0].photo == example, "django" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "quorvex True False\n"
+
+
+def test_a_verified_copy_passes_on_its_labels_for_the_part_that_both_show(network):
+    store, photos = open_store("sqlite://"), {1: image("motorcycle"), 2: image("coffee")}
+    tagger, labels = AutoTagger(store), labelled([1], quorvex=True, motorcycle=False)
+    labels.set(2, {"quorvex": False})
+    edits = [photos[1].filter(ImageFilter.EMBOSS), photos[1].crop((0, 0, 400, 300))]
+    tagger.add(photos)
+    by_embedding = [score(tagger, edit, "quorvex", labels) for edit in edits]
+
+    PhotoIndex(store).add(photos)
+    embossed, cropped = (tagger.suggest(edit, [labels], top=1, vocabulary=["quorvex"])[0] for edit in edits)
+    assert (embossed.score > 0.95, embossed.evidence[0].photo) == (True, 1)
+    assert embossed.score > by_embedding[0]
+    assert cropped.evidence[0].weight == pytest.approx(0.95 * 400 * 300 / (741 * 500), abs=0.02)
+    assert score(tagger, edits[0], "motorcycle", labels) < 0.05
+    assert score(tagger, edits[0], "quorvex", labelled([2], quorvex=True)) < 0.5

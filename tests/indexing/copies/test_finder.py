@@ -16,14 +16,10 @@ MORE_EDITS = {
     "quarter turn": lambda image: image.rotate(90, expand=True),
     "negative": ImageOps.invert,
     "stretch": lambda image: image.resize((400, 400)),
-    "crop, turn and sepia": lambda image: EDITS["sepia"](
-        EDITS["crop"](image.rotate(10, Image.Resampling.BICUBIC))
-    ),
+    "crop, turn and sepia": lambda image: EDITS["sepia"](EDITS["crop"](image.rotate(10, Image.Resampling.BICUBIC))),
 }
 IDS = {name: photo for photo, name in enumerate(EDITS | MORE_EDITS)}
-OTHERS = dict(
-    enumerate(["astronaut.png", "rocket.jpg", "chelsea.png", "brick.png", "motorcycle_left.png"], 100)
-)
+OTHERS = dict(enumerate(["astronaut.png", "rocket.jpg", "chelsea.png", "brick.png", "motorcycle_left.png"], 100))
 
 
 @pytest.fixture(scope="module")

@@ -74,9 +74,7 @@ def test_a_rival_who_stores_a_draw_first_wins():
 
 
 def test_tanimoto_by_hand():
-    found = tanimoto(
-        np.array([[200, 200, 0], [0, 0, 0]], np.uint8), np.array([[200, 200, 0], [200, 0, 0], [0, 0, 0]])
-    )
+    found = tanimoto(np.array([[200, 200, 0], [0, 0, 0]], np.uint8), np.array([[200, 200, 0], [200, 0, 0], [0, 0, 0]]))
     assert found.tolist() == [[1, 0.5, 0], [0, 0, 0]]
 
 

@@ -79,9 +79,7 @@ def test_a_crowded_key_is_read_only_to_the_limit(store):
     assert store.around("a", [7, 8], 2) == [([], [0, 1]), ([999, 998], [])]
 
 
-KEYS = st.builds(
-    lambda bucket, rank: bucket * BUCKET + rank, st.sampled_from([0, 1, 2**23 - 1]), st.integers(0, 5)
-)
+KEYS = st.builds(lambda bucket, rank: bucket * BUCKET + rank, st.sampled_from([0, 1, 2**23 - 1]), st.integers(0, 5))
 ENTRIES = st.lists(st.tuples(KEYS, st.integers(-3, 3)), max_size=30)
 
 

@@ -182,7 +182,5 @@ def test_odd_photos_get_an_answer_or_none(method):
 
 def test_the_tuned_methods_load_no_slow_library():
     program = "import sys, annotation.methods.annor.tuned, indexing.copies.finder; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", program], capture_output=True, text=True, check=True
-    ).stdout
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert not {"nltk", "scipy", "skimage", "onnxruntime"} & set(loaded.split())
