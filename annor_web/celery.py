@@ -4,6 +4,8 @@ from celery import Celery
 from celery.worker import state
 from django.conf import settings
 
+from indexing.memory import give_back
+
 _folder = settings.HOME / "broker"
 (_folder / "messages").mkdir(parents=True, exist_ok=True)
 
@@ -29,3 +31,4 @@ def work() -> None:
     from annor_web.jobs.runner import drain
 
     drain(lambda: state.should_stop is not None or state.should_terminate is not None)
+    give_back()

@@ -52,7 +52,7 @@ def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
     )
     for each in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(each, lambda *_: sys.exit())
-    with Workers(min(cores(), 4) if workers is None else workers):
+    with Workers(min(cores(), 2) if workers is None else workers):
         welcome = f"Annor is at {last_address()}/  (data in {settings.HOME}; Ctrl+C stops it)"
         if path := first_admin_path():
             welcome += f"\nCreate the admin's account with this one-time link: {last_address()}{path}"

@@ -56,6 +56,7 @@ def import_collection(collection: Collection, name: str, partial: bool, method: 
     try:
         if EMBEDDINGS in parts:
             output.prepare_model()
+            warm_up(collection.words)
     except WeightsError as error:
         if method:
             raise
@@ -63,6 +64,4 @@ def import_collection(collection: Collection, name: str, partial: bool, method: 
         parts = [FEATURES]
     with output.progress("Importing", len(collection.photos)) as bar:
         report = import_photos(collection, shared_dataset(name), not partial, bar.update, parts)
-    if EMBEDDINGS in parts:
-        warm_up(collection.words)
     return report

@@ -6,7 +6,7 @@ from annor_web.startup import set_up
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks one.")
-@click.option("--workers", type=click.IntRange(0, 256), help="Worker processes.  [default: one a core, up to 4]")
+@click.option("--workers", type=click.IntRange(0, 256), help="Worker processes.  [default: 2]")
 @click.option("--demo", is_flag=True, help="Load a few sample photos, as a dataset that can be removed.")
 def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
     """Run the site and its workers."""

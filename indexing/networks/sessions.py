@@ -11,6 +11,7 @@ import numpy as np
 import platformdirs
 
 from indexing.atomic import write_whole
+from indexing.memory import give_back
 
 # Raise this when a change to the builder should rebuild every cached graph.
 GRAPH_FORMAT = 1
@@ -83,6 +84,7 @@ class Network:
         with self._lock:
             if self._session is None:
                 self._session = open_session(self.compile(), gpu=self.on_gpu)
+                give_back()
             return self._session
 
     def __call__(self, array: np.ndarray) -> np.ndarray:
