@@ -1,5 +1,12 @@
-"""The root of every failure that a person can act on."""
+"""Failures that a person can act on."""
 
 
 class AnnorError(Exception):
     """Its message is plain enough to show as it is, without a traceback."""
+
+
+class NotIndexedError(AnnorError):
+    """A photo was asked about by id, and the index does not have it."""
+
+    def __init__(self) -> None:
+        super().__init__("The photo is missing from the index. `annor doctor --mend` puts it back.")

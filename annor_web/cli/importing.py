@@ -44,13 +44,24 @@ def import_(path: Path, dataset: str | None, partial: bool, as_json: bool) -> No
     sys.exit(bool(report.skipped))
 
 
-def import_collection(collection: Collection, name: str, partial: bool) -> "Report":
+def import_collection(collection: Collection, name: str, partial: bool, method: str | None = None) -> "Report":
+    """For one `method` alone, the model is left out if that can do without it."""
     set_up()
     from annor_web.library.importing import import_photos, shared_dataset
     from annor_web.tagging.files import warm_up
+    from annor_web.tagging.parts import EMBEDDINGS, FEATURES, PARTS, part_of
+    from indexing.networks.weights import WeightsError
 
-    output.prepare_model()
+    parts = [FEATURES] if method and part_of(method) is FEATURES else list(PARTS)
+    try:
+        if EMBEDDINGS in parts:
+            output.prepare_model()
+            warm_up(collection.words)
+    except WeightsError as error:
+        if method:
+            raise
+        output.note(f"{error} The photos are imported for the ANNOR methods; `auto` takes them up when it can.")
+        parts = [FEATURES]
     with output.progress("Importing", len(collection.photos)) as bar:
-        report = import_photos(collection, shared_dataset(name), not partial, bar.update)
-    warm_up(collection.words)
+        report = import_photos(collection, shared_dataset(name), not partial, bar.update, parts)
     return report
