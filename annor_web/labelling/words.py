@@ -6,7 +6,8 @@ from annor_web.labelling.models import Campaign, Task
 from annor_web.library import labels
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.taggers import tagger
-from annotation.methods.base import NotIndexedError, Suggestion
+from annotation.methods.base import Suggestion
+from indexing.errors import NotIndexedError
 
 MAX_WORDS = 100
 SUGGESTIONS = 5

@@ -1,18 +1,17 @@
 """Importing photos, with their keywords and regions, into a shared dataset."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 from django.db import transaction
 
-from annor_web.jobs import leases, queue, runner
+from annor_web.jobs import queue, runner
 from annor_web.jobs.models import Job
 from annor_web.labelling.regions import import_regions
 from annor_web.library import intake, labels
 from annor_web.library.models import Dataset, Photo, Status
-from annor_web.tagging.embedding import embed
+from annor_web.tagging.parts import PARTS, Part
 from annor_web.threads import in_threads
 from annotation.formats.frames import place_regions
 from annotation.formats.records import Collection, PhotoRecord, Skipped
@@ -41,13 +40,17 @@ def shared_dataset(name: str) -> Dataset:
 
 
 def import_photos(
-    collection: Collection, dataset: Dataset, complete: bool, tick: Callable[[], object] = lambda: None
+    collection: Collection,
+    dataset: Dataset,
+    complete: bool,
+    tick: Callable[[], object] = lambda: None,
+    parts: Sequence[Part] = PARTS,
 ) -> Report:
     """Returns when every photo is ready or has failed. Run again, it goes on from where it stopped."""
     if complete:
         _make_exhaustive(dataset, collection.words)
     report, seen = Report(skipped=list(collection.skipped)), set()
-    results = in_threads(partial(_import, dataset, complete), collection.photos)
+    results = in_threads(partial(_import, dataset, complete, parts), collection.photos)
     for record, result in zip(collection.photos, results, strict=True):
         tick()
         if isinstance(result, Skipped):
@@ -64,10 +67,7 @@ def import_photos(
             report.duplicates.append((record.name, result.photo.name))
 
     # A server's workers, or an import that was killed, may hold some of the jobs.
-    while dataset.photos.filter(status=Status.WAITING).exists():
-        leases.release_abandoned()
-        runner.drain()
-        time.sleep(0.05)
+    runner.see_through(Job.objects.filter(kind__in=[p.kind for p in parts], subject__in=dataset.photos.values("pk")))
     failed = [photo for photo in dataset.photos.filter(status=Status.FAILED) if photo.pk in seen]
     report.skipped += [Skipped(photo.name, photo.error) for photo in failed]
     report.photos = len(seen) - len(failed)
@@ -77,7 +77,7 @@ def import_photos(
 def store_record(dataset: Dataset, complete: bool, record: PhotoRecord) -> intake.Intake:
     """Store a photo with its keywords, and queue it as bulk work."""
 
-    def label(photo: Photo) -> Job | None:
+    def label(photo: Photo) -> intake.Jobs:
         # A row with no keywords is more likely not yet filled in than a photo of nothing.
         if record.keywords:
             labels.import_keywords(photo, record.keywords, covered=complete)
@@ -87,13 +87,14 @@ def store_record(dataset: Dataset, complete: bool, record: PhotoRecord) -> intak
         return intake.take_in(dataset, record.name, file, label)
 
 
-def _import(dataset: Dataset, complete: bool, record: PhotoRecord) -> intake.Intake | Skipped:
+def _import(dataset: Dataset, complete: bool, parts: Sequence[Part], record: PhotoRecord) -> intake.Intake | Skipped:
     try:
         taken = store_record(dataset, complete, record)
     except BadPhotoError as error:
         return Skipped(record.name, str(error))
-    if taken.job:  # The pixels are at hand, so doing the job here saves decoding them again.
-        runner.run(taken.job.pk, partial(embed, image=taken.image))
+    for part in parts:  # The pixels are at hand, so doing the jobs here saves decoding them again.
+        if job := taken.jobs.get(part.kind):
+            runner.run(job.pk, partial(part.run, image=taken.image))
     return taken
 
 

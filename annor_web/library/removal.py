@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from annor_web.library.files import delete_files
 from annor_web.library.labels import next_revision
 from annor_web.library.models import Dataset, Photo
-from annor_web.tagging.taggers import forget
+from annor_web.tagging.parts import forget
 
 BATCH = 500
 

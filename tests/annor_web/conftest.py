@@ -69,8 +69,8 @@ def _fresh_installation(transactional_db, settings, tmp_path, network):
     settings.MEDIA_ROOT = tmp_path / "media"
     settings.INDEX_URL = "sqlite://"
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-    taggers.store.cache_clear()
-    taggers._tagger.cache_clear()
+    taggers._store.cache_clear()
+    taggers._opened.cache_clear()
     knowledge._seen.clear()
 
 
