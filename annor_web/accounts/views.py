@@ -49,7 +49,8 @@ def people(request: HttpRequest) -> HttpResponse:
     if not user_of(request).is_admin:
         raise PermissionDenied
     context = {
-        "people": User.objects.order_by("key"),
+        # A crowd platform's workers come by the hundred, and are on their campaign's page.
+        "people": User.objects.exclude(participations__platform_id__gt="", role=Role.WORKER).order_by("key"),
         "invitations": invitations.open_invitations().select_related("user").order_by("-id"),
         "roles": Role.values,
     }

@@ -14,7 +14,7 @@ from django.db.models import Avg, Count, Max, Q, QuerySet, Sum
 from django.db.models.functions import Least
 from django.utils import timezone
 
-from annor_web.jobs.models import UNFINISHED, Job
+from annor_web.jobs.models import UNFINISHED, Job, State
 from annor_web.labelling.models import Assignment, Campaign, Participant, Submission
 
 SECONDS_BINS = (0, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180)
@@ -41,14 +41,15 @@ def progress(campaign: Campaign) -> dict[str, int]:
 def statistics(campaign: Campaign) -> dict[str, Any]:
     rows = list(_submissions(campaign).values_list("created", "seconds", "region_count"))
     per_region = [seconds / count for _, seconds, count in rows if count]
-    agreements = list(campaign.tasks.exclude(agreement=None).values_list("agreement", flat=True))
+    agreements: list[Any] = list(campaign.tasks.exclude(agreement=None).values_list("agreement", flat=True))
     now, done = timezone.now(), progress(campaign)
     ages = np.array([(now - created).total_seconds() / 60 for created, *_ in rows])
     oldest = ages.max(initial=0)
     step = next((each for each in PACE_STEPS if oldest < each * PACE_BARS), PACE_STEPS[-1])
     recent = np.bincount((ages // step).astype(int).clip(0), minlength=PACE_BARS)[:PACE_BARS]
     per_hour = float((ages < 60).sum() * 60 / np.clip(oldest, 5, 60))
-    jobs = Job.objects.filter(kind__in=["consensus", "rank"], subject=campaign.pk, state__in=UNFINISHED)
+    jobs = Job.objects.filter(kind__in=["consensus", "rank"], subject=campaign.pk)
+    last = jobs.order_by("pk").last()
     return done | {
         "submissions": len(rows),
         "per_hour": per_hour,
@@ -62,7 +63,8 @@ def statistics(campaign: Campaign) -> dict[str, Any]:
         ],
         "agreement_histogram": _histogram(agreements, [each / 10 for each in range(10)]),
         "seconds_histogram": _histogram(per_region, list(SECONDS_BINS)),
-        "jobs": list(jobs.values("kind", "done", "total")),
+        "jobs": list(jobs.filter(state__in=UNFINISHED).values("kind", "done", "total")),
+        "error": last.error if last and last.state == State.FAILED else "",
     }
 
 
@@ -80,7 +82,7 @@ def workers(campaign: Campaign) -> QuerySet[Participant]:
 def add_totals(campaign: Campaign, participants: list[Participant]) -> list[Participant]:
     """A photo counts once for payment, however late it came and however often it was sent back."""
     first = Q(revision=1)
-    totals = _submissions(campaign).values("assignment__participant")
+    totals: Any = _submissions(campaign).values("assignment__participant")
     totals = totals.annotate(
         photos=Count("pk", filter=first),
         drawn=Sum("region_count", filter=first, default=0),

@@ -1,5 +1,7 @@
 """From a task's submissions to its photo's regions and tags."""
 
+from itertools import zip_longest
+
 from django.db import transaction
 from django.db.models import F, QuerySet
 
@@ -24,7 +26,8 @@ def settle(campaign: Campaign, task_id: int) -> None:
         return
     submissions = list(current_submissions(task_id))
     consensus = _merge(campaign, submissions)
-    result = {"regions": [outline.to_json() for outline in consensus.outlines], "verdicts": consensus.verdicts}
+    agreed = [outline.to_json() for outline in consensus.outlines]
+    result = {"regions": agreed, "verdicts": consensus.verdicts}
 
     # The merge ran outside the transaction. If more work arrived meanwhile, its own call publishes.
     row = Task.objects.filter(pk=task_id, version=task.version, settled=task.settled)
@@ -32,11 +35,10 @@ def settle(campaign: Campaign, task_id: int) -> None:
         if not row.update(settled=task.version, result=result, agreement=consensus.agreement):
             return
         if len(submissions) > 1 or task.result:
-            scores = consensus.by_worker or [None] * len(submissions)
-            for submission, score in zip(submissions, scores, strict=True):
+            for submission, score in zip_longest(submissions, consensus.by_worker):
                 Assignment.objects.filter(pk=submission.assignment_id).update(agreement=score)
         if task.photo and result != task.result:
-            label_ids = regions.publish(task, task.photo, result["regions"], consensus.verdicts)  # type: ignore[arg-type]
+            label_ids = regions.publish(task, task.photo, agreed, consensus.verdicts)
             Task.objects.filter(pk=task_id).update(label_ids=label_ids)
 
 

@@ -51,7 +51,7 @@ def details(task: Task) -> dict[str, Any]:
         last = each.submissions.defer("sent").order_by("revision").last()
         if last or each.state == State.SKIPPED:
             row = {name: getattr(each, name) for name in ("state", "revision", "note", "accuracy", "agreement")}
-            empty = {"regions": [], "absent": [], "seconds": None, "late": False}
+            empty: dict[str, Any] = {"regions": [], "absent": [], "seconds": None, "late": False}
             row |= {name: getattr(last, name) for name in empty} if last else empty
             work.append({"assignment": each.pk, "worker": each.participant.name, **row})
     given = outcome(task)

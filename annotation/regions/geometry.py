@@ -5,7 +5,7 @@ the first pixel. A photo is the box from (0, 0) to (width, height).
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import shapely
@@ -13,7 +13,7 @@ from shapely import MultiPolygon, Polygon
 
 from indexing.errors import AnnorError
 
-Shape = Polygon | MultiPolygon
+Shape: TypeAlias = Polygon | MultiPolygon
 GeoJson = dict[str, Any]
 
 MAX_VERTICES = 10_000

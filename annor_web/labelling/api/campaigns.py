@@ -113,7 +113,7 @@ class WorkerViewSet(AdminViewSet, mixins.ListModelMixin):
     def get_queryset(self) -> QuerySet[Participant]:
         return reports.workers(self.campaign())
 
-    def paginate_queryset(self, queryset: Any) -> list[Participant]:
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
         return reports.add_totals(self.campaign(), list(super().paginate_queryset(queryset) or ()))
 
     @extend_schema(request=serializers.NewWorkerSerializer)

@@ -40,7 +40,8 @@ class DrawingSerializer(serializers.Serializer):
 
 def _naming_the_region(error: serializers.ValidationError) -> serializers.ValidationError:
     """DRF reports a list's problems by position, with an empty entry for each sound item."""
-    problems: Any = error.detail.get("regions") if isinstance(error.detail, dict) else None
+    detail: Any = error.detail
+    problems = detail.get("regions")
     for index, fields in problems.items() if isinstance(problems, dict) else enumerate(problems or ()):
         if isinstance(index, int) and isinstance(fields, dict) and fields:
             field, (cause, *_) = next(iter(fields.items()))

@@ -6,6 +6,7 @@ import pytest
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.validation import validate_schema
 
+from annor_web.jobs.models import Job
 from annor_web.labelling.models import Campaign, Participant, Task
 from tests.shapes import region
 
@@ -83,6 +84,14 @@ def test_statistics_payments_and_the_raw_export(admin, launch, crowd):
     for page in ("", "/review"):
         html = admin.get(f"/campaigns/{campaign}{page}").content.decode()
         assert ("&lt;b&gt;é" in html, "<b>" in html) == (True, False)
+
+
+def test_a_failed_job_shows_on_the_campaign_page(admin, launch):
+    campaign = launch()
+    admin.call("post", f"/campaigns/{campaign}/recompute")
+    assert b"Recomputing the consensus" in admin.get(f"/campaigns/{campaign}").content
+    Job.objects.update(state="failed", error="The disk is full.")
+    assert b"failed: The disk is full." in admin.get(f"/campaigns/{campaign}").content
 
 
 def test_the_api_reference_is_valid_and_has_the_fixed_calls():

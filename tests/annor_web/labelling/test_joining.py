@@ -89,6 +89,7 @@ def test_an_id_never_opens_more_than_its_one_campaign(admin, launch, link):
     path = link(one, parameter="id") + "?id=abc"
     joined(path)
     user = Participant.objects.get().user
+    assert user.name.encode() not in admin.get("/people").content
     assert admin.call("post", f"/campaigns/{other}/workers", name=user.name).status_code == 400
     assert joined(link(other, parameter="id") + "?id=abc").call("get", f"/campaigns/{one}/me").status_code == 404
     User.objects.filter(pk=user.pk).update(role="member")
