@@ -251,3 +251,13 @@ def test_the_next_photo_is_preloaded_and_a_skip_has_its_reason(start, studio):
     easel.page.get_by_role("button", name="Skip it").click()
     expect(easel.page.locator("#picture")).to_have_js_property("src", urls[1])
     assert [each["note"] for each in studio.work(easel.campaign)] == ["Too dark, blurred or small"]
+
+
+def test_a_photo_that_cannot_be_shown_can_be_skipped(studio, new_page):
+    campaign, page = studio.campaign(new_page()), new_page()
+    page.route("**/photo", lambda route: route.fulfill(status=400))
+    page.goto(studio.link(campaign))
+    page.get_by_role("button", name="Start").click()
+    page.get_by_role("alert").get_by_role("button", name="Skip it").click()
+    expect(page.get_by_role("heading", name="no work left")).to_be_visible()
+    assert [each["note"] for each in studio.work(campaign)] == ["The photo could not be loaded."]

@@ -39,7 +39,11 @@ export class Editor {
   async open(drawing, url) {
     // Decoded aside, so that new words never show over the last photo.
     const picture = Object.assign(new Image(), { src: url, id: "picture", alt: "The photo to label", draggable: false });
-    await picture.decode().catch(() => Promise.reject(new Error("The photo could not be loaded.")));
+    await picture.decode().catch(async () => {
+      // An image does not say why it failed: the network, the login, or the file.
+      const status = (await fetch(url).catch(() => null))?.status;
+      throw Object.assign(new Error("The photo could not be loaded."), { status });
+    });
     this.pointers.cancel();
     $("#picture").replaceWith(picture);
     if (!drawing.pending.length && ["rectangle", "trace"].includes(this.drawing.tool)) drawing.tool = this.drawing.tool;

@@ -51,8 +51,8 @@ export async function resolveConflict(drawing, theirs) {
 
 /** Shows a problem until it is called with none. @param {string} [message] @param {Node} [remedy] */
 export function warn(message, remedy) {
-  if ($("#problem").dataset.message === (message ?? "")) return;
-  $("#problem").dataset.message = message ?? "";
+  // Every retry would otherwise have it announced again, and swap its link from under the pointer.
+  if (message && $("#problem span")?.textContent === message) return;
   $("#problem").replaceChildren(...(message ? [el("span.grow", {}, message), remedy ?? ""] : []));
   $("#problem").hidden = !message;
 }

@@ -39,12 +39,14 @@ async function leftOver() {
 
 async function advance() {
   clearTimeout(retry);
-  session = undefined;
+  session = retry = undefined;
   $("#editor").inert = true;
+  /** @type {Session | undefined} */
+  let opened;
   try {
     const assignment = (await leftOver()) ?? (await next());
     if (!assignment) return location.replace(`${location.pathname}?end`);
-    const opened = new Session(assignment, shelf, { onDone, onRefused });
+    opened = new Session(assignment, shelf, { onDone, onRefused });
     await editor.open(opened.drawing, assignment.photo.url);
     warn();
     $("#note").hidden = !assignment.note;
@@ -54,6 +56,7 @@ async function advance() {
     await guideOnce(`${user}/${campaign}`);
   } catch (/** @type {any} */ error) {
     if (warnIfPassing(error)) retry = setTimeout(advance, 3000);
+    else if (opened) warn(error.message, el("button", { onclick: reporting(async () => opened?.skip(error.message)) }, "Skip it"));
     else warn(error.message, el("button", { onclick: advance }, "Try again"));
   }
 }
