@@ -72,8 +72,7 @@ def review_page(request: HttpRequest, pk: int) -> HttpResponse:
         raise Http404
     name, worker = wanted.validated_data["queue"], wanted.validated_data.get("worker")
     queue = review.queue(shown, name, worker).defer("result")
-    # A photo that has just been accepted has left the queue, and the worst of the rest takes its place.
-    task = (queue.filter(pk=chosen).first() if chosen else None) or queue.first()
+    task = review.resume_at(queue, shown.tasks.filter(pk=chosen or 0).first())
     context = {
         "campaign": shown,
         "queue": name,

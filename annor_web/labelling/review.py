@@ -39,9 +39,17 @@ def queue(campaign: Campaign, name: str, worker: int | None = None) -> QuerySet[
 
 def around(tasks: QuerySet[Task], task: Task, count: int) -> list[Task]:
     """A stretch of a queue that starts a little before one of its tasks."""
+    return list(tasks[max(0, tasks.filter(_before(task)).count() - 5) :][:count])
+
+
+def resume_at(tasks: QuerySet[Task], task: Task | None) -> Task | None:
+    """The task or, if it has left the queue by being accepted, the one that followed it."""
+    return (task and tasks.exclude(_before(task)).first()) or tasks.first()
+
+
+def _before(task: Task) -> Q:
     rank = 1.0 if task.agreement is None else task.agreement
-    before = tasks.filter(Q(rank__lt=rank) | Q(rank=rank, pk__lt=task.pk)).count()
-    return list(tasks[max(0, before - 5) :][:count])
+    return Q(rank__lt=rank) | Q(rank=rank, pk__lt=task.pk)
 
 
 def details(task: Task) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What one person says about one photo, and how alike two such answers are."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -56,23 +57,32 @@ def read_answer(regions: Sequence[Mapping[str, Any]], absent: Iterable[str], wid
     """Check and repair `{tag, geometry, box?}` regions. A refusal starts with “Region N”, counted from 1."""
     if len(regions) > MAX_REGIONS:
         raise BadGeometryError(f"A photo takes at most {MAX_REGIONS} regions at a time.")
-    outlines, vertices = [], 0
+    drawn = []
     for number, region in enumerate(regions, 1):
-        try:
-            shape = geometry.fit(geometry.parse(region["geometry"]), width, height)
-            box = bool(region.get("box")) and geometry.is_box(shape)
-            outlines.append(Outline(clean_word(region["tag"]), shape, box))
-        except (BadGeometryError, BadWordError) as error:
-            raise type(error)(f"Region {number} (“{region['tag'][:100]}”): {error}") from None
-        if (vertices := vertices + geometry.count_vertices([shape])) > MAX_VERTICES:
-            raise BadGeometryError(f"A photo's regions have at most {MAX_VERTICES:,} points in all.")
+        with _naming(number, region["tag"]):
+            drawn.append(Outline(clean_word(region["tag"]), geometry.read(region["geometry"]), bool(region.get("box"))))
+    # The whole is measured before any part is repaired, which is what takes the time.
+    if geometry.count_vertices([each.shape for each in drawn]) > MAX_VERTICES:
+        raise BadGeometryError(f"A photo's regions have at most {MAX_VERTICES:,} points in all.")
+    geometry.check_crossings([[each.shape for each in layer] for layer in Answer(drawn).layers.values()])
+
+    outlines = []
+    for number, each in enumerate(drawn, 1):
+        with _naming(number, each.word):
+            shape = geometry.fit(geometry.repair(each.shape), width, height)
+        outlines.append(Outline(each.word, shape, each.box and geometry.is_box(shape)))
     answer = Answer(outlines, frozenset(map(clean_word, absent)))
     if both := answer.absent & answer.layers.keys():
         raise BadWordError(f"“{min(both)}” is both outlined and marked as not visible.")
-    for layer in answer.layers.values():
-        if len(layer) > 1:
-            geometry.check_crossings([each.shape for each in layer])
     return answer
+
+
+@contextmanager
+def _naming(number: int, word: str) -> Iterator[None]:
+    try:
+        yield
+    except (BadGeometryError, BadWordError) as error:
+        raise type(error)(f"Region {number} (“{word[:100]}”): {error}") from None
 
 
 def likeness(one: Answer, other: Answer, words: Iterable[str]) -> float:

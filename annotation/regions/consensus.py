@@ -51,6 +51,8 @@ def merge(answers: Sequence[Answer], reliabilities: Sequence[float]) -> Consensu
     if len(answers) == 1:
         only = answers[0]
         return Consensus(list(only.outlines), {word: word in only.layers for word in sorted(only.words)})
+    everything = Answer([outline for answer in answers for outline in answer.outlines])
+    geometry.check_crossings([[each.shape for each in layer] for layer in everything.layers.values()], MAX_CROSSINGS)
     weights = np.maximum(reliabilities, 0.01) ** RELIABILITY_POWER
     outlines, verdicts = [], {}
     for word in sorted({word for answer in answers for word in answer.words}):
@@ -111,7 +113,6 @@ def _merge_layers(layers: Sequence[Sequence[Outline]], weights: np.ndarray) -> l
 
 def _overlay(shapes: Sequence[Shape]) -> tuple[np.ndarray, np.ndarray]:
     """The faces, and a (shapes, faces) array that says which shape holds which."""
-    geometry.check_crossings(shapes, MAX_CROSSINGS)
     faces = shapely.get_parts(shapely.polygonize([shapely.union_all(shapely.boundary(shapes))]))
     x, y = shapely.get_coordinates(shapely.point_on_surface(faces)).T
     return faces, np.array([shapely.contains_xy(shape, x, y) for shape in shapes])

@@ -19,6 +19,8 @@ GeoJson = dict[str, Any]
 MAX_VERTICES = 10_000
 # Repairing and overlaying cost time for each crossing, and n edges can cross n² times.
 MAX_CROSSINGS = 5_000
+# Long edges that lie side by side cost as much, without crossing.
+MAX_NEAR_PAIRS = 2_000_000
 # A point may miss the photo by this share of its longer side.
 OVERSHOOT = 0.05
 _FAR = 1e7
@@ -29,7 +31,11 @@ class BadGeometryError(AnnorError):
 
 
 def parse(geometry: Any, max_vertices: int = MAX_VERTICES) -> Shape:
-    """A valid shape. Rings need not be closed, and one that crosses itself keeps all that it encloses."""
+    return repair(read(geometry, max_vertices))
+
+
+def read(geometry: Any, max_vertices: int = MAX_VERTICES) -> Shape:
+    """The shape as it was drawn, which may cross itself. Rings need not be closed."""
     kind = geometry.get("type") if isinstance(geometry, dict) else None
     if kind not in ("Polygon", "MultiPolygon"):
         raise BadGeometryError("The geometry must be a GeoJSON Polygon or MultiPolygon.")
@@ -38,10 +44,14 @@ def parse(geometry: Any, max_vertices: int = MAX_VERTICES) -> Shape:
     if sum(len(_filled(ring)) - 1 for part in parts for ring in part) > max_vertices:
         raise BadGeometryError(f"A region has at most {max_vertices:,} points.")
     polygons = [Polygon(_ring(shell), [_ring(hole) for hole in holes]) for shell, *holes in parts]
-    shape = polygons[0] if len(polygons) == 1 else MultiPolygon(polygons)
+    return polygons[0] if len(polygons) == 1 else MultiPolygon(polygons)
+
+
+def repair(shape: Shape) -> Shape:
+    """A valid shape. A ring that crosses itself keeps all that it encloses."""
     if not shape.is_valid:
-        check_crossings([shape])
-        shape = union(_repaired(polygon) for polygon in polygons)
+        check_crossings([[shape]])
+        shape = union(_repaired(polygon) for polygon in shapely.get_parts(shape))
     if not shape.area:
         raise BadGeometryError("The shape has no area.")
     return shape
@@ -60,19 +70,22 @@ def fit(shape: Shape, width: int, height: int) -> Shape:
     return shape
 
 
-def check_crossings(shapes: Sequence[Shape], limit: int = MAX_CROSSINGS) -> None:
-    """Stops counting at the limit, so a scribble is refused as quickly as any other shape is passed."""
-    if count_vertices(shapes) ** 2 <= 2 * limit:
+def check_crossings(groups: Sequence[Sequence[Shape]], limit: int = MAX_CROSSINGS) -> None:
+    """Counts within each group, and stops at the limit, so that a scribble is refused quickly."""
+    if sum(count_vertices(shapes) ** 2 for shapes in groups) <= 2 * limit:
         return
-    points, ring = shapely.get_coordinates(shapely.get_rings(shapely.get_parts(shapes)), return_index=True)
-    edges = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1)[ring[:-1] == ring[1:]])
-    tree, meetings = shapely.STRtree(edges), 0
-    for start in range(0, len(edges), 32):
-        some = edges[start : start + 32]
-        # Each edge meets itself and its two neighbours, and each crossing is found from both sides.
-        meetings += tree.query(some, "intersects").shape[1] - 3 * len(some)
-        if meetings > 2 * limit:
-            raise BadGeometryError(f"The outlines cross more than {limit:,} times.")
+    near = meetings = 0
+    for shapes in groups:
+        points, ring = shapely.get_coordinates(shapely.get_rings(shapely.get_parts(shapes)), return_index=True)
+        edges = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1)[ring[:-1] == ring[1:]])
+        tree = shapely.STRtree(edges)
+        for start in range(0, len(edges), 32):
+            some = edges[start : start + 32]
+            near += tree.query(some).shape[1]
+            # Each edge meets itself and its two neighbours, and each crossing is found from both sides.
+            meetings += tree.query(some, "intersects").shape[1] - 3 * len(some)
+            if meetings > 2 * limit or near > MAX_NEAR_PAIRS:
+                raise BadGeometryError(f"The outlines cross more than {limit:,} times, or are as tangled.")
 
 
 def count_vertices(shapes: Sequence[Shape]) -> int:

@@ -11,7 +11,7 @@ from annor_web.library.models import Label
 from annotation.formats.registry import read_collection
 from annotation.regions.answers import Outline
 from tests.photos import image, jpeg
-from tests.shapes import region, summary
+from tests.shapes import polygon, region, summary
 
 GOOD, BAD = region(), region(bounds=(40, 40, 95, 75))
 
@@ -117,6 +117,9 @@ def test_review_lists_the_worst_first_and_an_accepted_edit_stands(admin, launch,
     tasks = page["results"] + admin.get(page["next"]).json()["results"]
     assert [each["agreement"] for each in tasks] == [0.25, 0.75, 1]
 
+    admin.call("post", f"/tasks/{tasks[1]['id']}/accept")
+    assert admin.get(f"/campaigns/{campaign}/review?task={tasks[1]['id']}").context["task"].pk == tasks[2]["id"]
+
     worst, path = tasks[0], f"/tasks/{tasks[0]['id']}"
     assert admin.call("patch", path, gold=True).status_code == 400
     assert admin.call("post", f"{path}/accept", version=worst["version"] - 1).status_code == 409
@@ -125,7 +128,7 @@ def test_review_lists_the_worst_first_and_an_accepted_edit_stands(admin, launch,
     runner.drain()
     assert [(each["tag"], each["author"]) for each in admin.regions(worst["photo"])] == [("grass", "admin")]
     assert "cow" not in admin.tags(worst["photo"])
-    assert len(admin.call("get", f"/campaigns/{campaign}/tasks").json()["results"]) == 2
+    assert len(admin.call("get", f"/campaigns/{campaign}/tasks").json()["results"]) == 1
     assert admin.call("patch", path, gold=True).json()["gold"] is True
 
 
@@ -175,3 +178,12 @@ def test_coco_imports_once_with_regions_and_tags(admin, tmp_path):
     assert (report.regions, "outside" in report.skipped[0].reason) == (1, True)
     photo = Region.objects.get().photo_id
     assert (summary(admin.regions(photo)), "tabby" in admin.tags(photo)) == ([("tabby", (5, 6, 12, 14))], True)
+
+
+def test_shapes_too_tangled_to_merge_are_kept_and_go_to_the_top_of_the_review(admin, launch, crowd):
+    campaign = launch(crowd[:2], workers_per_photo=2)
+    comb = [(n / 10, 1 + n % 2 * 70) for n in range(701)] + [(70, 0), (0, 0)]
+    for person, ring in zip(crowd, (comb, [point[::-1] for point in comb]), strict=False):
+        person.label(campaign, {"tag": "cow", "geometry": polygon(ring)})
+    (task,) = admin.call("get", f"/campaigns/{campaign}/tasks").json()["results"]
+    assert (task["agreement"], task["submitted"], admin.regions(task["photo"])) == (0, 2, [])

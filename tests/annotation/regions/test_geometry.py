@@ -87,11 +87,26 @@ def test_a_slight_overshoot_is_clipped():
     assert fit(parse(polygon(corners(-3, 10, 104, 20))), 100, 80).bounds == (0, 10, 100, 20)
 
 
-def test_a_scribble_is_refused_quickly():
-    scribble, start = np.random.default_rng(0).uniform(0, 80, (9_000, 2)).tolist(), time.process_time()
-    with pytest.raises(BadGeometryError, match="cross more than"):
-        parse(polygon(scribble))
-    assert time.process_time() - start < 2
+def scribbles(count, points):
+    return np.random.default_rng(0).uniform(0, 80, (count, points, 2)).tolist()
+
+
+@pytest.mark.parametrize(
+    "rings",
+    [scribbles(1, 9_000), scribbles(290, 99), [[(n / 900 + n % 2 * 70, n % 2 * 70) for n in range(9_000)] + [(90, 0)]]],
+    ids=["one scribble", "many small ones", "a comb"],
+)
+def test_a_tangle_is_refused_quickly(rings):
+    start = time.process_time()
+    with pytest.raises(BadGeometryError, match="cross more than 5,000 times"):
+        read_answer([{"tag": f"w{n}", "geometry": polygon(ring)} for n, ring in enumerate(rings)], [], 100, 80)
+    assert time.process_time() - start < 3
+
+
+def test_a_detailed_drawing_is_not_a_tangle():
+    circles = [shapely.Point(30 + 20 * n, 40).buffer(25, quad_segs=2400) for n in range(3)]
+    answer = read_answer([{"tag": "cow", "geometry": to_geojson(each)} for each in circles], [], 100, 80)
+    assert [each.shape for each in answer.outlines] == circles
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,9 @@ export function drawPanel(editor) {
   const { drawing } = editor;
   const focused = document.activeElement?.closest("#words button")?.id;
   const [typed, words] = [cleanWord($("#find").value), matchingWords(drawing)];
+  const before = $("#words [aria-current] .word")?.textContent;
   $("#words").replaceChildren(...words.map((word) => wordRow(editor, word)));
+  if (before !== drawing.word) $("#words [aria-current]")?.scrollIntoView({ block: "nearest" });
   if (focused) document.getElementById(focused)?.focus();
   $("#find").placeholder = drawing.addWords ? "Find or add a word" : "Find a word";
   $("#add-word").hidden = !typed || !drawing.addWords || words.includes(typed);
