@@ -17,7 +17,7 @@ from indexing.stores.base import Entry, Store
 
 _PARTS, _LAYOUTS = "annor_parts", "annor_layouts"
 # A photo is marked here last and unmarked first, so work that was cut short is never taken for done.
-_DONE = "annor_done"
+DONE = "annor_done"
 
 
 class PhotoIndex:
@@ -29,7 +29,7 @@ class PhotoIndex:
 
     def add(self, images: Mapping[int, Image.Image]) -> None:
         """Index photos by id, passing over those already there."""
-        done = self._store.get(_DONE, images.keys())
+        done = self._store.get(DONE, images.keys())
         self.insert({photo: describe(image) for photo, image in images.items() if photo not in done})
 
     def insert(self, photos: Mapping[int, Description]) -> None:
@@ -45,10 +45,10 @@ class PhotoIndex:
             self._store.put(f"annor_{kind}", blobs)
         for table in TABLES:
             self._store.insert(f"annor_{table}", self._entries(table, photos))
-        self._store.put(_DONE, dict.fromkeys(photos, b""))
+        self._store.put(DONE, dict.fromkeys(photos, b""))
 
     def remove(self, photos: Collection[int]) -> None:
-        self._store.delete(_DONE, photos)
+        self._store.delete(DONE, photos)
         if stored := self._load(photos):
             for table in TABLES:
                 self._store.discard(f"annor_{table}", self._entries(table, stored))
@@ -56,7 +56,7 @@ class PhotoIndex:
             self._store.delete(space, photos)
 
     def indexed(self) -> set[int]:
-        return self._store.ids(_DONE)
+        return self._store.ids(DONE)
 
     def description(self, photo: Image.Image | int) -> Description:
         if isinstance(photo, Image.Image):

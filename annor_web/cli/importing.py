@@ -63,5 +63,4 @@ def import_collection(collection: Collection, name: str, partial: bool, method: 
         output.note(f"{error} The photos are imported for the ANNOR methods; `auto` takes them up when it can.")
         parts = [FEATURES]
     with output.progress("Importing", len(collection.photos)) as bar:
-        report = import_photos(collection, shared_dataset(name), not partial, bar.update, parts)
-    return report
+        return import_photos(collection, shared_dataset(name), not partial, bar.update, parts)

@@ -14,6 +14,8 @@ from annor_web.failures import plain_message
 from annor_web.jobs import leases
 from annor_web.jobs.handlers import HANDLERS, handler
 from annor_web.jobs.models import UNFINISHED, Job, State
+from indexing.errors import AnnorError
+from indexing.stores.base import StoreError
 
 log = logging.getLogger(__name__)
 _running: set[Job] = set()
@@ -56,7 +58,9 @@ def run(job_id: int, work: Callable[[Job], None] | None = None) -> None:
     except Exception as error:
         cause = plain_message(error)
         log.error("%s failed: %s", job, cause or repr(error), exc_info=cause is None)
-        leases.release(job, cause or f"Unexpected {type(error).__name__}; the log has more.", cause is None)
+        # Another try will not mend a damaged photo, but a busy database may be free by then.
+        retry = isinstance(error, StoreError) or not isinstance(error, AnnorError)
+        leases.release(job, cause or f"Unexpected {type(error).__name__}; the log has more.", retry)
 
 
 def is_busy() -> bool:

@@ -7,7 +7,7 @@ from annor_web.library import access
 from annor_web.library.models import Photo
 from annotation.methods import METHODS
 from indexing.photos.decode import MAX_BYTES
-from indexing.photos.files import SUFFIXES
+from indexing.photos.files import LITTER, SUFFIXES
 
 
 def library(request: HttpRequest) -> HttpResponse:
@@ -21,6 +21,7 @@ def library(request: HttpRequest) -> HttpResponse:
         "chosen": chosen,
         "manages": chosen and access.manages(user, chosen),
         "suffixes": ",".join(SUFFIXES),
+        "litter": ",".join(sorted(LITTER)),
         "max_bytes": MAX_BYTES,
     }
     return render(request, "library/library.html", context)

@@ -3,14 +3,14 @@
 from collections import Counter
 
 from annor_web.tagging.knowledge import current_labels
-from annotation.lexicon.starter import starter_phrases
+from annotation.lexicon.starter import starter_words
 
 COMPLETIONS = 10
 
 
 def complete_word(start: str, user_id: int) -> list[tuple[str, int]]:
     """Words with a part that begins with `start`, and how many photos have each; the most used first."""
-    counts = Counter({phrase.words[0]: 0 for phrase in starter_phrases() if phrase.words and start})
+    counts = Counter(dict.fromkeys(starter_words() if start else (), 0))
     with current_labels(user_id) as label_sets:
         for labels in label_sets:
             counts.update(labels.present)

@@ -9,6 +9,7 @@ from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import in_force
 from annor_web.library.models import Dataset, Photo
 from annotation.labels import LabelSet
+from annotation.lexicon.starter import starter_words
 
 _lock = threading.Lock()
 # By dataset: the revision last seen, and its labels as of then.
@@ -21,6 +22,12 @@ def current_labels(user_id: int | None) -> Iterator[list[LabelSet]]:
     with _lock:
         datasets = teaching_datasets(user_id).filter(revision__gt=0).defer("exhaustive").order_by("pk")
         yield [_catch_up(dataset) for dataset in datasets]
+
+
+def public_words() -> set[str]:
+    """Those that give nothing away: the starter words, and the words of shared datasets."""
+    with current_labels(None) as shared:
+        return set(starter_words()).union(*(labels.answered for labels in shared))
 
 
 def _catch_up(dataset: Dataset) -> LabelSet:

@@ -35,6 +35,7 @@ class Prepare(Handler):
 
 @transaction.atomic
 def request_model() -> None:
+    leases.release_abandoned()  # A download that restarts have used up gives way to a fresh one.
     queue.enqueue("prepare", priority=queue.URGENT - 1)
 
 

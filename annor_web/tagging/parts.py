@@ -11,18 +11,24 @@ from annor_web.jobs.models import Job
 from annor_web.library.files import open_file
 from annor_web.library.models import Dataset, Photo, Status
 from annor_web.tagging import generations
-from annor_web.tagging.taggers import tagger
+from annor_web.tagging.taggers import store_of, tagger
+from annotation.methods.auto.embeddings import PHOTOS
 from indexing.networks.siglip import shared_siglip
+from indexing.photo_index import DONE
 from indexing.photos.decode import decode
 
 NOT_INDEXED_YET = "This photo’s keypoints and tiles are not in the index yet."
 
 
 class Part(Handler):
-    """`kind` is its job's, and `method` one whose tagger fills it. Photos in it are `done`; others await it."""
+    """`kind` is its job's, `method` one whose tagger fills it, and `space` where the store lists its photos.
+
+    `done` and `undone` are the fields of a photo that is in it, and of one that awaits it.
+    """
 
     kind: str
     method: str
+    space: str
     done: dict[str, Any]
     undone: dict[str, Any]
 
@@ -43,7 +49,7 @@ class Part(Handler):
 class Embeddings(Part):
     """What makes a photo ready for its first tags."""
 
-    kind, method = "embed", "auto"
+    kind, method, space = "embed", "auto", PHOTOS
     done, undone = {"status": Status.READY}, {"status": Status.WAITING}
 
     def ready(self) -> bool:
@@ -56,7 +62,7 @@ class Embeddings(Part):
 class Features(Part):
     """Keypoints, tiles and their LSH entries, for the ANNOR methods and for copies."""
 
-    kind, method = "describe", "annor-lg"
+    kind, method, space = "describe", "annor-lg", DONE
     done, undone = {"described": True}, {"described": False}
 
 
@@ -80,6 +86,9 @@ def forget(photos: Collection[int]) -> None:
 
 def incompleteness(part: Part, datasets: QuerySet[Dataset], labelled: bool = False) -> str:
     """What to say beside an answer that could not draw on all of these datasets' photos; usually nothing."""
+    oldest = Photo.objects.filter(dataset__in=datasets, **part.done).values_list("pk", flat=True).first()
+    if oldest and not store_of(generations.serving()).get(part.space, [oldest]):
+        return "The index has lost photos. An admin can rebuild it with `annor reindex`."
     lacking = Photo.objects.filter(dataset__in=datasets, **part.undone)
     if count := (lacking.filter(revision__gt=0) if labelled else lacking).count():
         return f"The index is incomplete: {count:,} {'photo is' if count == 1 else 'photos are'} not in it yet."

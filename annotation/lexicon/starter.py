@@ -43,5 +43,10 @@ def starter_phrases() -> tuple[Phrase, ...]:
     return tuple(phrases.values())
 
 
+@cache
+def starter_words() -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word for phrase in starter_phrases() for word in phrase.words))
+
+
 def _without_hint(text: str) -> str:
     return text.partition(" (")[0]

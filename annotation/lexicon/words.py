@@ -16,7 +16,8 @@ class BadWordError(AnnorError):
 def clean_word(text: str) -> str:
     """Lower case, in composed form, with single spaces."""
     word = " ".join(unicodedata.normalize("NFC", text.lower()).replace("\u200b", "").split())
-    if not word.strip("."):  # An address cannot end in "." or "..".
+    # An address cannot end in "." or "..".
+    if all(character in ". " or unicodedata.category(character) == "Cf" for character in word):
         raise BadWordError("A tag cannot be empty, or only dots.")
     if len(word) > MAX_LENGTH:
         raise BadWordError(f"A tag has at most {MAX_LENGTH} characters; “{word[:30]}…” has {len(word)}.")
@@ -27,4 +28,10 @@ def clean_word(text: str) -> str:
 
 def split_words(texts: Iterable[str]) -> list[str]:
     """The pieces of lists that are separated by semicolons, commas, bars, tabs or lines; not yet cleaned."""
-    return [piece for text in texts for piece in re.split(r"[;,|\t\r\n]", text) if piece.strip()]
+    pieces = []
+    for text in texts:
+        # Scripts that write a list into a cell leave its brackets and quotes.
+        listed = re.fullmatch(r"""\[(\s*|\s*['"].*)\]""", text, re.DOTALL)
+        parts = re.split(r"[;,|\t\r\n，、；]", listed[1] if listed else text)
+        pieces += [part.strip().strip("'\"") if listed else part for part in parts]
+    return [piece for piece in pieces if piece.strip()]

@@ -19,6 +19,7 @@ from indexing.stores.base import Store
 # lies, and always aligns by keypoints. So the most is forgiven where a filter has left no keypoints to align.
 _MOVED, _IN_PLACE, _FILTERED = 0.85, 0.7, 0.6
 _CERTAIN = 0.95
+_ABOVE_CHANCE = 0.3
 # Candidates checked from each table, beyond the number of copies asked for.
 _SPARE = 16
 
@@ -85,7 +86,13 @@ def _check(query: Parts, photo: int, other: Parts) -> Copy | None:
         least = _IN_PLACE
         if (moved := agreement(query.sketch, other.sketch, aligned)) > max(score, _MOVED):
             score, motion = moved, aligned
-    if score < least:
+    if score < least or (score < _MOVED and score - _agreement_by_chance(query, other) < _ABOVE_CHANCE):
         return None
     corners = overlap(motion)
     return Copy(photo, score, polygon(corners), polygon(move(corners, motion)))
+
+
+def _agreement_by_chance(query: Parts, other: Parts) -> float:
+    """Pages of text, shelves and fences agree nearly as well when slid along their lines. A copy does not."""
+    slides = (np.array([[1, 0, x], [0, 1, y], [0, 0, 1]]) for x, y in ((0.1, 0), (0, 0.1)))
+    return max(agreement(query.sketch, other.sketch, slide) for slide in slides)

@@ -8,7 +8,7 @@ SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif"),
     *(".heic", ".heif", ".hif", ".tif", ".tiff", ".gif", ".bmp"),
 )
-_LITTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir"}
+LITTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir"}
 
 
 def is_photo_name(name: str) -> bool:
@@ -17,7 +17,12 @@ def is_photo_name(name: str) -> bool:
 
 def walk(folder: Path, on_error: Callable[[OSError], object]) -> Iterator[Path]:
     """Every file under a folder, in order, less hidden files and what operating systems leave about."""
-    for parent, folders, names in os.walk(folder, onerror=on_error):
+    seen = set()
+    for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:  # A link may lead in a circle.
+            folders.clear()
+            continue
+        seen.add(real)
         folders[:] = sorted(filter(_wanted, folders))
         yield from (Path(parent, name) for name in sorted(filter(_wanted, names)))
 
@@ -28,4 +33,4 @@ def printable(path: str | os.PathLike[str]) -> str:
 
 
 def _wanted(name: str) -> bool:
-    return not name.startswith(".") and name.lower() not in _LITTER
+    return not name.startswith(".") and name.lower() not in LITTER

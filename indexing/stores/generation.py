@@ -9,7 +9,6 @@ class Generation:
     """Implements `Store` within another, apart from every other generation."""
 
     def __init__(self, store: Store, number: int) -> None:
-        self.number = number
         self._store = store
         self._prefix = f"g{number}_"
 

@@ -93,3 +93,10 @@ def test_the_demo_teaches_nothing_and_can_be_removed(admin, settings):
     assert admin.delete(f"/api/v1/datasets/{demo.pk}").status_code == 204
     assert Photo.objects.get().pk == photo
     assert len(list(settings.MEDIA_ROOT.glob("originals/*/*"))) == 1
+
+
+def test_a_private_word_is_not_offered_on_a_shared_photo_where_answering_would_publish_it(member, shared):
+    photo, own = shared({"cat": "pet"})["cat0.jpg"], member.upload("cat", 1)
+    member.answer(member.upload("cat", 2), "quorvex")
+    assert "quorvex" in member.tags(own)
+    assert "quorvex" not in str(member.photo(photo))

@@ -77,7 +77,7 @@ def test_private_labels_leave_anothers_answers_identical(request, member, shared
         photo = member.upload("cat", shot)
         for word, present in ((SECRET, True), ("pet", False), ("drink", True)):
             member.answer(photo, word, present)
-    assert SECRET in member.tags(photos[1])
+    assert SECRET in member.tags(member.upload("cat", 5))
     assert answers() == before
 
 

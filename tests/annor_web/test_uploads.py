@@ -104,7 +104,8 @@ def test_only_admins_change_what_a_shared_dataset_holds(member, admin, shared):
 
 
 @pytest.mark.parametrize(
-    "path", ["photos/x", f"photos/{10**30}", "photos?id=x", f"photos?id={10**30}", "photos?cursor=x", "datasets/x"]
+    "path",
+    ["photos/x", f"photos/{10**30}", "photos?id=x", f"photos?id={10**30}", "photos?cursor=cD1hYmM=", "datasets/x"],
 )
 def test_malformed_addresses_get_a_plain_answer(member, path):
     response = member.get(f"/api/v1/{path}")

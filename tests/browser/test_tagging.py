@@ -40,6 +40,7 @@ def test_from_the_first_link_to_tags_to_a_correction(site, new_page):
     expect(row(page, "Tags", "<b>quorvex</b>")).to_be_visible()
 
     example = page.url
+    page.keyboard.press("Escape")
     page.keyboard.press("ArrowLeft" if page.locator("#newer").count() else "ArrowRight")
     expect(page.get_by_role("heading", name="two.jpg")).to_be_visible()
     learned = row(page, "Suggested", "<b>quorvex</b>")
@@ -68,8 +69,9 @@ def test_dropping_and_pasting(site, new_page, how):
 
 def test_a_folder_is_uploaded_and_its_other_files_are_named(page, tmp_path):
     write_folder(tmp_path / "trip", {"cat": "", "rocket": ""})
+    write_folder(tmp_path / "trip/@eaDir", {"coffee": ""})
     page.set_input_files("#folder", tmp_path / "trip")
-    expect(page.locator("#uploads-summary")).to_have_text("2 of 2 tagged · not photos: keywords.csv")
+    expect(page.locator("#uploads-summary")).to_contain_text("2 of 2 tagged · not photos: keywords.csv · to")
     expect(page.locator("#grid .tile")).to_have_count(2)
 
 

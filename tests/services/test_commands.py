@@ -73,6 +73,7 @@ def test_evaluate_tags_uses_a_scratch_home(home, tmp_path):
 def test_doctor_finds_and_mends_a_lost_index(home, tmp_path):
     home.run("import", write_folder(tmp_path / "set", KEYWORDS))
     query(home, "DELETE FROM blobs", "index.sqlite3")
+    assert "annor reindex" in home.run("search", "--copies", tmp_path / "set/cat0.jpg").stderr
     assert [each["check"] for each in home.json("doctor", code=1) if not each["ok"]] == ["index"]
     assert all(each["ok"] for each in home.json("doctor", "--mend"))
 

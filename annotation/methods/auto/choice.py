@@ -31,21 +31,15 @@ def choose(words: Sequence[str], scores: np.ndarray, preferred: np.ndarray, prio
 
 
 def _distinct(order: np.ndarray, preferred: np.ndarray, prior: Prior) -> Iterator[int]:
-    """Passes over starter words that repeat one of the owner's words, or a better starter word."""
-    own = prior.directions[preferred]
+    """Passes over a starter word that repeats one given before it. The owner's words are given first."""
+
+    def related(one: int, other: int) -> bool:
+        first, second = prior.meanings[one].lineage, prior.meanings[other].lineage
+        return bool(first and second and first != second and (first[0] in second or second[0] in first))
+
     given: list[int] = []
     for index in order.tolist():
-        if not preferred[index]:
-            direction, lineage = prior.directions[index], prior.meanings[index].lineage
-            rivals = [
-                other
-                for other in given
-                if not {lineage[0]} & set(prior.meanings[other].lineage)
-                and not set(prior.meanings[other].lineage[:1]) & set(lineage)
-            ]
-            if (own @ direction).max(initial=0) >= SYNONYMS:
-                continue
-            if (prior.directions[rivals] @ direction).max(initial=0) >= SYNONYMS:
-                continue
-        given.append(index)
-        yield index
+        rivals = [] if preferred[index] else [other for other in given if not related(index, other)]
+        if (prior.directions[rivals] @ prior.directions[index]).max(initial=0) < SYNONYMS:
+            given.append(index)
+            yield index

@@ -13,8 +13,11 @@ DECAY, NOISE = 2, 0.15
 VOTE_SHARPNESS = 12
 
 
-def cues(vector: np.ndarray, prior: Prior, near: Neighbourhood, overall: Profile) -> tuple[np.ndarray, np.ndarray]:
-    """The cues, of shape (words, cues), and each neighbour's weight in the fit, of shape (photos, words)."""
+def cues(
+    vector: np.ndarray, prior: Prior, near: Neighbourhood, overall: Profile
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The cues, of shape (words, cues); each neighbour's weight in the fit, of shape (photos, words); and how
+    much of each word's variance at this photo its refusals account for."""
     query, neighbours = centred(vector), centred(near.vectors)
     cosines = neighbours @ query
     kernel = np.exp(DECAY * (neighbours @ neighbours.T - 1)) + NOISE * np.eye(len(neighbours))
@@ -53,7 +56,7 @@ def cues(vector: np.ndarray, prior: Prior, near: Neighbourhood, overall: Profile
         1 / np.sqrt(1 + overall.absent),
         np.log((count + 1) / (overall.photos + 2)).clip(-8),
     ]
-    return np.stack(columns, axis=1).astype(np.float32), weights
+    return np.stack(columns, axis=1).astype(np.float32), weights, (closeness @ (weights * ~near.yes)).clip(0)
 
 
 def _fit(kernel: np.ndarray, closeness: np.ndarray, known: np.ndarray) -> np.ndarray:

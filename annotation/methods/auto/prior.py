@@ -45,7 +45,6 @@ class Meanings:
         for index, phrase in enumerate(phrases):
             for word in phrase.words:
                 implying.setdefault(word, []).append(index)
-        self.starter_words = tuple(implying)
         self._known: dict[str, Meaning] = {}
         for index, phrase in enumerate(phrases):
             if phrase.words:

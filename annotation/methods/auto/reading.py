@@ -14,6 +14,9 @@ from indexing.arrays import largest, sigmoid
 EVIDENCE = 5
 # Photos less alike than this shape a score too little to be shown as its reason.
 MIN_WEIGHT = 0.01
+# In log-odds, by a refusal of the very same photo. The judge alone would take one refusal as a sign that a word is
+# unwanted anywhere; this keeps its effect to photos like the refused one.
+MOST_LOWERING = 12
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,12 @@ class Reading:
     signs: np.ndarray
     near: Neighbourhood
     weights: np.ndarray
+    refused: np.ndarray
     inherited: Mapping[str, Evidence] = field(default_factory=dict)
 
     def scores(self) -> dict[str, float]:
-        logits = self.cues[:, 0] + judge.shift(judge.layers(self.cues, fitted("judge"))[1], self.signs)
+        shift = judge.shift(judge.layers(self.cues, fitted("judge"))[1], self.signs)
+        logits = self.cues[:, 0] + np.maximum(shift, -MOST_LOWERING * self.refused)
         scores = dict(zip(self.words, sigmoid(logits).tolist(), strict=True))
         for word in self.inherited.keys() & scores.keys():
             scores[word] += self.inherited[word].weight * (self.inherited[word].present - scores[word])

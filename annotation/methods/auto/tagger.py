@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from annotation.labels import LabelSet
+from annotation.lexicon.starter import starter_words
 from annotation.methods.auto import judge
 from annotation.methods.auto.choice import choose
 from annotation.methods.auto.cues import cues
@@ -31,7 +32,7 @@ class AutoTagger:
     def __init__(self, store: Store, network: Siglip | None = None) -> None:
         self.embeddings = Embeddings(store, network or shared_siglip())
         self._inheritance = Inheritance(store)
-        self._meanings = meanings = Meanings(self.embeddings.of_words)
+        meanings = Meanings(self.embeddings.of_words)
         self.prior = lru_cache(maxsize=8)(lambda words: Prior(words, meanings))
         self._examples: WeakKeyDictionary[LabelSet, Examples] = WeakKeyDictionary()
 
@@ -55,7 +56,7 @@ class AutoTagger:
         itself = None if isinstance(photo, Image.Image) else photo
         vector = self._vector(photo)
         own = {word for each in labels for word in each.present}
-        words = tuple(dict.fromkeys(vocabulary or (*sorted(own), *self._meanings.starter_words)))
+        words = tuple(dict.fromkeys(vocabulary or (*sorted(own), *starter_words())))
         prior = self.prior(words)
         scores = sigmoid(prior.logits(vector[None])[0].astype(float))
 
@@ -92,8 +93,8 @@ class AutoTagger:
         if not overall.photos:
             return None
         near = neighbourhood(vector, sources, words, overall, itself)
-        found, weights = cues(vector, self.prior(words), near, overall)
-        return Reading(words, found, judge.directions(overall), near, weights)
+        found, weights, refused = cues(vector, self.prior(words), near, overall)
+        return Reading(words, found, judge.directions(overall), near, weights, refused)
 
     def _vector(self, photo: Image.Image | int) -> np.ndarray:
         if isinstance(photo, Image.Image):

@@ -64,8 +64,10 @@ function move(step) {
 async function answer(word, present) {
   if (word === undefined) return;
   const before = suggestions();
+  const stamp = () => allTags().find((tag) => tag.tag === word)?.time;
+  const earlier = stamp();
   photo = await call("PUT", tagPath(word), { present });
-  history.push(word);
+  if (!earlier || stamp() !== earlier) history.push(word);
   // On to the next suggestion, so that a run of Y and N goes through them all.
   const left = suggestions();
   selected = before.slice(before.indexOf(word) + 1).find((next) => left.includes(next)) ?? left[0];
@@ -123,10 +125,9 @@ $("#add").addEventListener("submit", (event) => {
   event.preventDefault();
   const typed = input.value;
   input.value = "";
-  input.blur();
   inTurn(async () => {
     try {
-      for (const word of typed.split(/[,;]/)) if (word.trim()) await answer(word.trim().toLowerCase(), true);
+      for (const word of typed.split(/[,;|，、；]/)) if (word.trim()) await answer(word.trim().toLowerCase(), true);
     } catch (error) {
       input.value ||= typed;
       throw error;

@@ -2,6 +2,9 @@
 
 import { $, reporting } from "./dom.js";
 
+/** Hidden files, and what operating systems leave about. */
+const isLitter = (name) => name.startsWith(".") || $("#library").dataset.litter.split(",").includes(name.toLowerCase());
+
 /** Calls `onFiles(files, inFolder)`. */
 export function listenForFiles(onFiles) {
   for (const [button, input] of [["#add-files", "#files"], ["#empty", "#files"], ["#add-folder", "#folder"]]) {
@@ -9,7 +12,8 @@ export function listenForFiles(onFiles) {
   }
   for (const input of [$("#files"), $("#folder")]) {
     input.addEventListener("change", () => {
-      onFiles([...input.files], input.webkitdirectory);
+      const wanted = (file) => !file.webkitRelativePath.split("/").slice(1).some(isLitter);
+      onFiles([...input.files].filter(wanted), input.webkitdirectory);
       input.value = "";
     });
   }
@@ -45,13 +49,12 @@ export function listenForFiles(onFiles) {
 
 async function filesUnder(entry) {
   if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
-  if (entry.name.startsWith(".")) return [];
   const reader = entry.createReader();
   const found = [];
   for (;;) {
     // Each read gives at most a hundred entries.
     const entries = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
     if (!entries.length) return found.flat();
-    for (const child of entries) found.push(await filesUnder(child));
+    for (const child of entries) if (!isLitter(child.name)) found.push(await filesUnder(child));
   }
 }

@@ -1,6 +1,6 @@
 // Drawing a photo's tags, in groups, each with its score and the labelled photos behind it.
 
-import { el } from "./dom.js";
+import { $, el } from "./dom.js";
 
 const SOURCES = { import: "imported", crowd: "from the crowd" };
 
@@ -36,7 +36,7 @@ function drawTag(tag, selected, { answer, undo, select }) {
     suggested
       ? el("span.score.quiet", {}, `${Math.min(99, Math.round(tag.score * 100))}%`)
       : el("span.quiet", { title: new Date(tag.time).toLocaleString() }, tag.author ?? SOURCES[tag.origin]),
-    tag.origin === "correction" && button("↶", "Undo", () => undo(word)),
+    tag.origin === "correction" && tag.author === $("#photo").dataset.user && button("↶", "Undo", () => undo(word)),
     (suggested || rejected) && button("✓", "Confirm", () => answer(word, true)),
     !rejected && button("✕", "Reject", () => answer(word, false)),
     suggested && drawEvidence(tag, word === selected),

@@ -25,7 +25,6 @@ export class Uploads {
   add(files, inFolder) {
     if (this.#settled()) this.#timeLeft = estimator();
     for (const file of files) {
-      if (inFolder && file.name.startsWith(".")) continue;
       if (inFolder && !this.suffixes.some((suffix) => file.name.toLowerCase().endsWith(suffix))) {
         this.#counts.others.push(file.name);
         continue;
@@ -110,6 +109,7 @@ export class Uploads {
       `${tagged} of ${total} tagged${this.#timeLeft?.(tagged + failed, total) ?? ""}`,
       failed && `${failed} failed`,
       others.length && `not photos: ${named}`,
+      others.includes("keywords.csv") && "to bring in keywords, use “annor import”",
     ].filter(Boolean).join(" · ");
     Object.assign($("progress", this.#tray), { max: total || 1, value: tagged + failed, hidden: this.#settled() });
     $("#uploads-clear").hidden = !this.#settled();

@@ -3,14 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation.lexicon.starter import starter_phrases
-from annotation.lexicon.words import BadWordError, clean_word
+from annotation.lexicon.words import BadWordError, clean_word, split_words
 
 
 def test_spellings_of_one_word_agree():
     assert {clean_word(text) for text in ("Café Noir", " cafe\u0301\u00a0 noir\n", "CAFÉ NOIR")} == {"café noir"}
 
 
-@pytest.mark.parametrize("text", ["", "  ", "..", "a\0b", "\x1b[2J", "x" * 101])
+@pytest.mark.parametrize("text", ["", "  ", "..", "\u200d", "a\0b", "\x1b[2J", "x" * 101])
 def test_bad_words_are_refused(text):
     with pytest.raises(BadWordError):
         clean_word(text)
@@ -30,3 +30,8 @@ def test_starter_words_are_clean_and_know_their_broader_words():
     assert lineages["poodle"] == ("poodle", "dog", "animal")
     assert lineages["couch"] == ("sofa", "furniture")
     assert lineages["an old woman"] == ("person",)
+
+
+@pytest.mark.parametrize("cell", ["cat;dog", "cat，dog", "['cat', 'dog']", '["cat","dog"]'])
+def test_lists_as_people_and_scripts_write_them(cell):
+    assert split_words([cell, "[]"]) == ["cat", "dog"]

@@ -168,3 +168,14 @@ def test_a_verified_copy_passes_on_its_labels_for_the_part_that_both_show(networ
     assert cropped.evidence[0].weight == pytest.approx(0.95 * 400 * 300 / (741 * 500), abs=0.02)
     assert score(tagger, edits[0], "motorcycle", labels) < 0.05
     assert score(tagger, edits[0], "quorvex", labelled([2], quorvex=True)) < 0.5
+
+
+def test_one_rejection_leaves_a_broad_word_on_unlike_photos(tagger):
+    before = score(tagger, ROCKET[0], "outdoors")
+    assert before - 0.1 < score(tagger, ROCKET[0], "outdoors", labelled(COFFEE[:1], outdoors=False)) <= before
+
+
+def test_a_synonym_of_the_owners_that_is_not_shown_hides_nothing(tagger):
+    labels = labelled(CAT[1:3], cats=False)
+    labels.set(ROCKET[0], {"cats": True})
+    assert "cat" in tags(tagger, CAT[0], labels)

@@ -1,7 +1,10 @@
+import random
+import string
+
 import cv2
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 from skimage import data
 
 from annotation.evaluation.edits import EDITS
@@ -94,3 +97,17 @@ def test_odd_photos_are_copies_of_no_other(size):
     finder.index.add({1: Image.new("RGB", size, "red"), 2: Image.fromarray(data.rocket()), 3: squeezed})
     assert finder.find(flat) == []
     assert {copy.photo for copy in finder.find(squeezed)} <= {3}
+
+
+def test_different_pages_of_text_are_not_copies():
+    def page(seed):
+        words, sheet = random.Random(seed), Image.new("RGB", (620, 877), "white")
+        for line in range(28):
+            text = " ".join("".join(words.choices(string.ascii_lowercase, k=words.randint(2, 9))) for _ in range(16))
+            ImageDraw.Draw(sheet).text((50, 60 + 27 * line), text[:72], fill="black", font_size=15)
+        return sheet
+
+    finder = CopyFinder(open_store("sqlite://"))
+    finder.index.add({seed: page(seed) for seed in range(6)})
+    assert [finder.find(seed) for seed in range(6)] == [[]] * 6
+    assert [copy.photo for copy in finder.find(page(3).reduce(2))] == [3]
