@@ -4,8 +4,8 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import F, IntegerField, Q, QuerySet
+from django.db.models.functions import Cast, Coalesce, Floor
 from django.utils import timezone
 
 from annor_web.accounts.models import User
@@ -17,6 +17,8 @@ from indexing.errors import AnnorError
 
 State = Assignment.State
 QUEUES = {"open": "To review", "started": "Under way", "accepted": "Accepted", "gold": "Gold", "skipped": "Skipped"}
+# Agreement is ranked in millionths, since a page's cursor holds a whole number.
+RANKS = 10**6
 # A worker may not look in again for days.
 SENT_BACK_LEASE = timedelta(days=3)
 
@@ -34,7 +36,8 @@ def queue(campaign: Campaign, name: str, worker: int | None = None) -> QuerySet[
     }[name]
     if worker is not None:
         chosen = chosen.filter(assignments__participant=worker)
-    return chosen.annotate(rank=Coalesce("agreement", 1.0)).order_by("rank", "pk")
+    rank = Cast(Floor(Coalesce("agreement", 1.0) * RANKS), IntegerField())
+    return chosen.annotate(rank=rank).order_by("rank", "pk")
 
 
 def around(tasks: QuerySet[Task], task: Task, count: int) -> list[Task]:
@@ -48,7 +51,7 @@ def resume_at(tasks: QuerySet[Task], task: Task | None) -> Task | None:
 
 
 def _before(task: Task) -> Q:
-    rank = 1.0 if task.agreement is None else task.agreement
+    rank = RANKS if task.agreement is None else int(task.agreement * RANKS)
     return Q(rank__lt=rank) | Q(rank=rank, pk__lt=task.pk)
 
 
