@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 @click.option("--partial", is_flag=True, help="A photo may show words that its row leaves out.")
 @options.as_json
 def import_(path: Path, dataset: str | None, partial: bool, as_json: bool) -> None:
-    """Import a folder of photos, with the labels in its keywords.csv."""
-    from annotation.formats.folder import read_folder
+    """Import a folder of photos, with the labels in its keywords.csv or COCO file."""
+    from annotation.formats.registry import read_collection
     from indexing.photos.files import printable
 
-    collection = read_folder(path)
+    collection = read_collection(path)
     output.note_passed_over(collection.passed_over)
     if not collection.photos and not collection.skipped:
         raise click.ClickException(f"{printable(path)} has no photos.")
@@ -37,8 +37,9 @@ def import_(path: Path, dataset: str | None, partial: bool, as_json: bool) -> No
     output.note_skipped(report.skipped)
     output.emit(
         as_json,
-        {"photos": report.photos, "regions": 0, "skipped": [asdict(each) for each in report.skipped]},
-        f"Imported {output.count(report.photos, 'photo')} ({report.new:,} new) and "
+        {"photos": report.photos, "regions": report.regions, "skipped": [asdict(each) for each in report.skipped]},
+        f"Imported {output.count(report.photos, 'photo')} ({report.new:,} new), "
+        f"{output.count(report.regions, 'region')} and "
         f"{output.count(len(collection.words), 'word')} into “{name}”; skipped {len(report.skipped):,}.",
     )
     sys.exit(bool(report.skipped))
