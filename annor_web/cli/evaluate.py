@@ -51,9 +51,9 @@ def tags(
 ) -> None:
     """Import one set, tag another, and score the tags word by word."""
     from annotation.evaluation.tags import score_tags, thin
-    from annotation.formats.folder import read_folder
+    from annotation.formats.registry import read_collection
 
-    training, testing = read_folder(train), read_folder(test)
+    training, testing = read_collection(train), read_collection(test)
     questions = [photo for photo in testing.photos if photo.keywords]
     words = vocabulary or training.words or testing.words
     if not set(words) & set(testing.words):

@@ -48,6 +48,9 @@ def import_(path: Path, dataset: str | None, partial: bool, as_json: bool) -> No
 def import_collection(collection: Collection, name: str, partial: bool, method: str | None = None) -> "Report":
     """For one `method` alone, the model is left out if that can do without it."""
     set_up()
+    from django.core.exceptions import ObjectDoesNotExist
+    from django.db import IntegrityError
+
     from annor_web.library.importing import import_photos, shared_dataset
     from annor_web.tagging.files import warm_up
     from annor_web.tagging.parts import EMBEDDINGS, FEATURES, PARTS, part_of
@@ -63,5 +66,11 @@ def import_collection(collection: Collection, name: str, partial: bool, method: 
             raise
         output.note(f"{error} The photos are imported for the ANNOR methods; `auto` takes them up when it can.")
         parts = [FEATURES]
-    with output.progress("Importing", len(collection.photos)) as bar:
-        return import_photos(collection, shared_dataset(name), not partial, bar.update, parts)
+    dataset = shared_dataset(name)
+    if had := dataset.photos.count():
+        output.note(f"Adding to “{dataset.name}”, which has {output.count(had, 'photo')}. --dataset names another.")
+    try:
+        with output.progress("Importing", len(collection.photos)) as bar:
+            return import_photos(collection, dataset, not partial, bar.update, parts)
+    except (IntegrityError, ObjectDoesNotExist) as error:
+        raise click.ClickException("The dataset, or one of its photos, was deleted during the import.") from error

@@ -10,13 +10,14 @@ from annor_web.jobs import queue, runner
 from annor_web.jobs.models import Job
 from annor_web.labelling.regions import import_regions
 from annor_web.library import intake, labels
-from annor_web.library.models import Dataset, Photo, Status
+from annor_web.library.models import Dataset, Origin, Photo
 from annor_web.tagging.parts import PARTS, Part
 from annor_web.threads import in_threads
 from annotation.formats.frames import place_regions
 from annotation.formats.records import Collection, PhotoRecord, Skipped
 from indexing.errors import AnnorError
 from indexing.photos.decode import BadPhotoError, open_photo
+from indexing.photos.files import printable
 
 
 @dataclass
@@ -48,7 +49,7 @@ def import_photos(
 ) -> Report:
     """Returns when every photo is ready or has failed. Run again, it goes on from where it stopped."""
     if complete:
-        _make_exhaustive(dataset, collection.words)
+        _set_exhaustive(dataset, lambda words: words.union(collection.words))
     report, seen = Report(skipped=list(collection.skipped)), set()
     results = in_threads(partial(_import, dataset, complete, parts), collection.photos)
     for record, result in zip(collection.photos, results, strict=True):
@@ -66,10 +67,12 @@ def import_photos(
         if result.photo.name != record.name:
             report.duplicates.append((record.name, result.photo.name))
 
+    in_use = labels.in_force().filter(photo__dataset=dataset, origin=Origin.IMPORT).values_list("word", flat=True)
+    _set_exhaustive(dataset, lambda words: words.intersection(in_use))
     # A server's workers, or an import that was killed, may hold some of the jobs.
     runner.see_through(Job.objects.filter(kind__in=[p.kind for p in parts], subject__in=dataset.photos.values("pk")))
-    failed = [photo for photo in dataset.photos.filter(status=Status.FAILED) if photo.pk in seen]
-    report.skipped += [Skipped(photo.name, photo.error) for photo in failed]
+    failed = {photo for part in parts for photo in dataset.photos.exclude(**part.done) if photo.pk in seen}
+    report.skipped += [Skipped(photo.name, photo.error or "It could not be indexed.") for photo in failed]
     report.photos = len(seen) - len(failed)
     return report
 
@@ -80,7 +83,7 @@ def store_record(dataset: Dataset, complete: bool, record: PhotoRecord) -> intak
     def label(photo: Photo) -> intake.Jobs:
         # A row with no keywords is more likely not yet filled in than a photo of nothing.
         if record.keywords:
-            labels.import_keywords(photo, record.keywords, covered=complete)
+            labels.import_keywords(photo, record.keywords, complete, _source(record))
         return intake.request_tags(photo, queue.BULK, wake_workers=False)
 
     with open_photo(record.path) as file:
@@ -98,10 +101,15 @@ def _import(dataset: Dataset, complete: bool, parts: Sequence[Part], record: Pho
     return taken
 
 
+def _source(record: PhotoRecord) -> str:
+    """Regions are only ever added, so the words that came with them are too."""
+    return printable(f"{record.table.resolve()}#{record.name}") if record.table and not record.regions else ""
+
+
 @transaction.atomic
-def _make_exhaustive(dataset: Dataset, words: list[str]) -> None:
+def _set_exhaustive(dataset: Dataset, change: Callable[[set[str]], set[str]]) -> None:
     dataset.refresh_from_db()
-    if not set(words) <= set(dataset.exhaustive):
-        dataset.exhaustive = sorted({*dataset.exhaustive, *words})
+    if (words := sorted(change(set(dataset.exhaustive)))) != dataset.exhaustive:
+        dataset.exhaustive = words
         dataset.save(update_fields=["exhaustive"])
         labels.next_revision(dataset.pk)

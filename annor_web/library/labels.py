@@ -1,6 +1,6 @@
 """Recording what people say about a photo, and working out which answer stands."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -43,11 +43,14 @@ def undo(photo: Photo, text: str, author: User) -> None:
         announce(photo)
 
 
-def import_keywords(photo: Photo, words: Iterable[str], covered: bool) -> None:
-    """Call it in a transaction. Repeating it changes nothing."""
-    had = set(photo.labels.filter(origin=Origin.IMPORT).values_list("word", flat=True))
-    new = [Label(photo=photo, word=w, present=True, origin=Origin.IMPORT) for w in words if w not in had]
-    if new or covered != photo.covered:
+def import_keywords(photo: Photo, words: Collection[str], covered: bool, source: str = "") -> None:
+    """Words that a named `source` gave before, and no longer gives, are withdrawn. Call it in a transaction."""
+    earlier = in_force().filter(photo=photo, origin=Origin.IMPORT, source=source)
+    had = set(earlier.values_list("word", flat=True))
+    new = [Label(photo=photo, word=w, present=True, origin=Origin.IMPORT, source=source) for w in words if w not in had]
+    if dropped := source and had.difference(words):
+        earlier.filter(word__in=dropped).update(withdrawn=timezone.now())
+    if new or dropped or covered != photo.covered:
         Label.objects.bulk_create(new)
         announce(photo, covered=covered)
 

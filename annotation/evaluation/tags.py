@@ -34,7 +34,9 @@ def thin(photos: Sequence[PhotoRecord], count: int | None, withhold: float, seed
         if count > len(chosen):
             raise AnnorError(f"The training set has only {len(chosen):,} labelled photos.")
         chosen = rng.sample(chosen, count)
-    return [replace(each, keywords=[w for w in each.keywords if rng.random() >= withhold]) for each in chosen]
+    return [
+        replace(each, regions=[], keywords=[w for w in each.keywords if rng.random() >= withhold]) for each in chosen
+    ]
 
 
 def score_tags(

@@ -21,15 +21,15 @@ class Finder:
             for key in [*keys, ("path without suffix", str(path.with_suffix("")))]:
                 self._photos[key].append(photo)
 
-    def find(self, name: str) -> list[PhotoRecord]:
-        return next((self._photos[key] for key in self._keys(name) if key in self._photos), [])
+    def find(self, name: str, shorten: bool = True) -> list[PhotoRecord]:
+        return next((self._photos[key] for key in self._keys(name, shorten) if key in self._photos), [])
 
     @staticmethod
-    def _keys(name: str) -> Iterator[tuple[str, str]]:
+    def _keys(name: str, shorten: bool) -> Iterator[tuple[str, str]]:
         yield "exact", name
         path = _loose(name)
         # A path from another machine still ends in the path inside this folder.
-        yield from (("path", "/".join(path.parts[start:])) for start in range(len(path.parts)))
+        yield from (("path", "/".join(path.parts[start:])) for start in range(len(path.parts) if shorten else 1))
         yield from ((kind, str(path)) for kind in ("name", "path without suffix", "stem"))
 
 

@@ -21,10 +21,14 @@ def read_folder(path: Path) -> Collection:
     root = path if path.is_dir() else path.parent
     found, tables = scan(root)
     if path.is_file():
-        listed = _apply(path, root, found)
+        listed = _apply(path, root, found.photos, found.skipped)
         return Collection([photo for photo in found.photos if photo.name in listed], found.skipped)
+    below: dict[Path, list[PhotoRecord]] = {table.parent: [] for table in tables}
+    for photo in found.photos:
+        for folder in filter(below.__contains__, photo.path.parents):
+            below[folder].append(photo)
     for table in tables:
-        _apply(table, root, found)
+        _apply(table, root, below[table.parent], found.skipped)
     return found
 
 
@@ -35,28 +39,32 @@ def scan(root: Path) -> tuple[Collection, list[Path]]:
         name = printable(file.relative_to(root))
         if is_photo_name(file.name):
             found.photos.append(PhotoRecord(file, name))
-        elif file.stem.lower() == "keywords" and file.suffix.lower() in _TABLE_SUFFIXES:
+        elif file.name.lower() in ("keywords.csv", "keywords.tsv"):
             tables.append(file)
         else:
             found.passed_over.append(name)
     return found, tables
 
 
-def _apply(table: Path, root: Path, found: Collection) -> set[str]:
+def _apply(table: Path, root: Path, photos: list[PhotoRecord], skipped: list[Skipped]) -> set[str]:
     """Give the photos their keywords, and return the names of those that the table lists."""
-    finder = Finder([photo for photo in found.photos if photo.path.is_relative_to(table.parent)], table.parent)
-    listed = set()
-    for row in read_table(table):
+    finder, rows, listed = Finder(photos, table.parent), list(read_table(table)), set()
+    named_in_full = {photo.name for row in rows for photo in finder.find(row.file, shorten=False)}
+    for row in rows:
         where = f"{printable(table.relative_to(root))}, line {row.line}"
-        matches = finder.find(row.file)
+        # "trip/a.jpg" may mean a.jpg, but not if a.jpg has a row of its own.
+        matches = finder.find(row.file, shorten=False) or [
+            photo for photo in finder.find(row.file) if photo.name not in named_in_full
+        ]
         if len(matches) != 1:
-            found.skipped.append(Skipped(row.file or where, f"{where}: {why_not(row.file, matches)}."))
+            skipped.append(Skipped(row.file or where, f"{where}: {why_not(row.file, matches)}."))
             continue
         listed.add(matches[0].name)
+        matches[0].table = table
         for keyword in row.keywords:
             try:
                 if (word := clean_word(keyword)) not in matches[0].keywords:
                     matches[0].keywords.append(word)
             except BadWordError as error:
-                found.skipped.append(Skipped(row.file, f"{where}: {error} The other keywords are kept."))
+                skipped.append(Skipped(row.file, f"{where}: {error} The other keywords are kept."))
     return listed

@@ -28,13 +28,13 @@ class Row:
 
 @dataclass(frozen=True)
 class _Layout:
-    """`keywords` are the columns that hold them, and so are all from `rest` on."""
+    """`keywords` are the columns that hold them, and `width` is the header's."""
 
     delimiter: str
     first_line: int
     file: int = 0
     keywords: tuple[int, ...] = ()
-    rest: int | None = 1
+    width: int = 1
 
 
 def read_table(path: Path) -> Iterator[Row]:
@@ -44,7 +44,10 @@ def read_table(path: Path) -> Iterator[Row]:
         if line < layout.first_line or not any(cells) or _header(cells, path):
             continue
         held = [cells[column] for column in layout.keywords if column < len(cells)]
-        held += cells[layout.rest :] if layout.rest is not None else []
+        # Keywords typed without quotes spill over past the header, which is clear only if they come last.
+        if any(cells[layout.width :]) and layout.keywords and layout.width - 1 not in layout.keywords:
+            raise FormatError(f"{path}, line {line}: more cells than headings. Put quotation marks round the keywords.")
+        held += cells[layout.width :]
         if any(is_photo_name(piece) for cell in held if "\n" in cell for piece in split_words([cell])):
             raise FormatError(f"{path}, line {line}: a quotation mark is not closed.")
         yield Row(line, cells[layout.file] if layout.file < len(cells) else "", split_words(held))
@@ -69,9 +72,7 @@ def _find_layout(text: str, path: Path) -> _Layout:
         for line, cells in rows:
             if header := _header(cells, path):
                 file, keywords = header
-                # Keywords typed without quotes spill over past the last heading.
-                last = max(column for column, cell in enumerate(cells) if cell)
-                return _Layout(delimiter, line + 1, file, keywords, last + 1 if last in keywords else None)
+                return _Layout(delimiter, line + 1, file, keywords, len(cells))
     for delimiter, rows in tables.items():
         line, cells = next((row for row in rows if any(row[1])), (0, [""]))
         if is_photo_name(cells[0]):
@@ -87,8 +88,11 @@ def _header(cells: list[str], path: Path) -> tuple[int, tuple[int, ...]] | None:
     if not files or not keywords or any(map(is_photo_name, cells)):
         return None
     files = [column for column in files if names[column] == "file"] or files
-    keywords = [column for column in keywords if names[column] == "keywords"] or keywords
-    for columns, wanted in ((files, "file"), (keywords, "keywords")):
+    # ExifTool writes the same list as Keywords and as Subject, and a photo may have only one of them.
+    named = [column for column in keywords if names[column] == "keywords"]
+    if named:
+        keywords = named + [column for column in keywords if names[column] == "subject"]
+    for columns, wanted in ((files, "file"), (named or keywords, "keywords")):
         if len({names[column].rstrip("s0123456789") for column in columns}) > 1:
             choices = " or ".join(f"“{cells[column]}”" for column in columns)
             raise FormatError(f"{path}: the {wanted} column could be {choices}. Name the right one “{wanted}”.")

@@ -28,12 +28,13 @@ class RegionRecord:
 
 @dataclass
 class PhotoRecord:
-    """`name` is the path inside the folder that was read."""
+    """`name` is the path inside the folder that was read, and `table` the keyword table that lists it."""
 
     path: Path
     name: str
     keywords: list[str] = field(default_factory=list)
     regions: list[RegionRecord] = field(default_factory=list)
+    table: Path | None = None
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Text files, as editors and spreadsheets save them."""
 
+import re
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -13,4 +14,9 @@ def read_text(path: Path) -> str:
     if path.stat().st_size > MAX_BYTES:
         raise FormatError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a text file.")
     # A byte order mark, or else these in order. Guessing by statistics misreads short UTF-8 files.
-    return UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    read = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
+    text, encoding = read.unicode_markup or "", read.original_encoding or "utf-8"
+    # Any bytes pass for Windows-1252, but other scripts come out as runs of accents that no Western word has.
+    if not encoding.startswith("utf") and (encoding != "windows-1252" or re.search(r"[^\0-\x7f]{4}", text)):
+        raise FormatError(f"{path} is not in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return text

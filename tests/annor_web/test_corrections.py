@@ -100,3 +100,12 @@ def test_a_private_word_is_not_offered_on_a_shared_photo_where_answering_would_p
     member.answer(member.upload("cat", 2), "quorvex")
     assert "quorvex" in member.tags(own)
     assert "quorvex" not in str(member.photo(photo))
+
+
+def test_importing_a_corrected_table_replaces_its_keywords_and_keeps_corrections(member, shared):
+    photo = shared({"cat": "montain;dog"})["cat0.jpg"]
+    member.answer(photo, "dog")
+    shared({"cat": "mountain"})
+    answered = {word: tag["origin"] for word, tag in member.tags(photo).items() if tag["origin"] != "suggestion"}
+    assert answered == {"mountain": "import", "dog": "correction"}
+    assert Dataset.objects.get(name="shared").exhaustive == ["mountain"]

@@ -45,6 +45,8 @@ def keywords(collection):
         CLEAN.partition("\n")[2],
         'Notes,Tags,File name\nnice,"Sky, Café",a.jpg\n,Polar  bear,b.jpg',
         "image,tag\na.jpg,sky\na.jpg,café\na.jpg,sky\nimage,tag\nb.jpg,polar bear",
+        "SourceFile,Keywords,Subject\n./a.jpg,sky,café\n./b.jpg,,polar bear",
+        "file,keywords,,\na.jpg,sky;café,,a note\nb.jpg,polar bear,,",
         "file,keyword 1,keyword 2\na,sky,café\nb,polar bear,",
         "file,keywords\nC:\\Photos\\a.jpg,sky|café\n./b.jpg,polar bear;",
     ],
@@ -106,6 +108,7 @@ def test_a_table_named_directly_brings_only_its_photos(tmp_path):
     [
         ("", "no header row"),
         ("file,rating\na.jpg,5", "no header row"),
+        ("file,keywords,date\na.jpg,cat,dog,2020", "line 2: more cells"),
         ("file,tags,labels\na.jpg,x,y", "“tags” or “labels”"),
         ('file,keywords\na.jpg,"sky\nb.jpg,sea\n', "line 2: a quotation mark"),
     ],
@@ -122,3 +125,22 @@ def test_vocabulary(tmp_path):
     path.write_text("\n")
     with pytest.raises(FormatError, match="has 0 words"):
         read_vocabulary(path)
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("北京", "gbk"), ("кошка", "cp1251"), ("ねこ", "shift_jis")])
+def test_another_encoding_is_refused_rather_than_garbled(tmp_path, word, encoding):
+    with pytest.raises(FormatError, match="Save it as UTF-8"):
+        read(tmp_path, f"file,keywords\na.jpg,{word}", encoding=encoding)
+
+
+def test_a_row_for_a_missing_photo_does_not_label_its_namesake(tmp_path):
+    found = read(tmp_path, "file,keywords\na.jpg,cat\ntrip/a.jpg,beach", ["a.jpg"])
+    assert (keywords(found), [each.file for each in found.skipped]) == ({"a.jpg": ["cat"]}, ["trip/a.jpg"])
+
+
+def test_linked_folders_are_read_once(tmp_path):
+    read(tmp_path / "real", CLEAN)
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/linked").symlink_to("../real")
+    (tmp_path / "in/circle").symlink_to(".")
+    assert keywords(read_folder(tmp_path / "in")) == {f"linked/{name}": words for name, words in EXPECTED.items()}
