@@ -11,9 +11,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item], writes: bool = True) -> Iterator[Result]:
     """Results in order. Unlike `Executor.map` it reads only a little ahead, so memory stays flat."""
-    threads = cores() + 1  # One more covers the waits for the disk.
+    threads = cores() + writes  # One more covers the waits for the disk.
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[Result]] = deque()
     try:

@@ -50,7 +50,7 @@ def main(photos, count):
     exact = Siglip(bits=32)
     narrow, wide = (baseline(open_session(exact.image_tower.compile(), threads)) for threads in (1, cores()))
     contenders = {
-        "float32, a photo a core": lambda files: list(in_threads(narrow, files)),
+        "float32, a photo a core": lambda files: list(in_threads(narrow, files, writes=False)),
         "float32, all cores a photo": lambda files: list(map(wide, files)),
         "Annor, warm": lambda files: list(tag_files(files, "auto", None, None)),
         "annor tag, whole process": lambda files: Home(settings.HOME).json("tag", *files),

@@ -39,7 +39,7 @@ def tag_files(
             tags = [each.in_pixels(photo.width, photo.height) for each in found]
             return Tagged(printable(path), photo.width, photo.height, tags)
 
-        yield from in_threads(tag, paths)
+        yield from in_threads(tag, paths, writes=False)
 
 
 def warm_up(words: Sequence[str], generation: Generation | None = None) -> None:

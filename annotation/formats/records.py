@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from annotation.regions.answers import Outline
 from indexing.errors import AnnorError
+
+if TYPE_CHECKING:  # The command line imports this module before it lets NumPy load.
+    from annotation.regions.answers import Outline
 
 
 class FormatError(AnnorError):
@@ -21,7 +24,7 @@ class Skipped:
 class RegionRecord:
     """`where` is its place in the label file, and `frame` the width and height that the file gives its photo."""
 
-    outline: Outline
+    outline: "Outline"
     where: str
     frame: tuple[int, int] | None = None
 

@@ -1,5 +1,7 @@
 import shutil
 import sqlite3
+import subprocess
+import sys
 
 from tests.photos import jpeg, write_folder
 from tests.support import wait_for
@@ -90,3 +92,8 @@ def test_a_home_from_a_newer_release_is_refused(home):
     home.run("user", "add", "first")
     query(home, "INSERT INTO django_migrations (app, name, applied) VALUES ('library', '9999_later', '2030-01-01')")
     assert "newer Annor" in home.run("doctor").stderr
+
+
+def test_the_command_loads_no_numpy_before_it_has_capped_its_threads():
+    program = "import sys, annor_web.cli; print({'numpy', 'django'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -6,8 +6,11 @@ import numpy as np
 
 from annotation.labels import LabelSet
 from indexing.arrays import largest
-from indexing.features.sketch import LAYOUT_LENGTH
+from indexing.features.sketch import LAYOUT_LENGTH, LAYOUT_NORM
 from indexing.photo_index import PhotoIndex
+
+# Filtered copies nearly always reach this cosine, and the likest of thousands of other photos seldom does.
+ALIKE = 0.73
 
 
 class Layouts:
@@ -20,11 +23,12 @@ class Layouts:
         self._layouts = np.empty((0, LAYOUT_LENGTH), np.float32)
 
     def alike(self, labels: LabelSet, layout: np.ndarray, count: int) -> dict[int, float]:
-        """The `count` photos whose layout is most like this one, with their likeness."""
+        """Up to `count` photos whose layout is like this one, with their cosines."""
         with self._lock:
             self._follow(labels)
-            likeness = self._layouts @ layout.astype(np.float32)
-            return {int(self._photos[row]): float(likeness[row]) for row in largest(likeness, count)}
+            cosines = self._layouts @ layout.astype(np.float32) / LAYOUT_NORM**2
+            rows = [row for row in largest(cosines, count) if cosines[row] >= ALIKE]
+            return {int(self._photos[row]): float(cosines[row]) for row in rows}
 
     def _follow(self, labels: LabelSet) -> None:
         changed = labels.changed_since(self._version)
