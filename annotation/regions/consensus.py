@@ -22,7 +22,7 @@ RELIABILITY_POWER = 2
 LOCAL_POWER = 1
 # Outlines with at least this IoU may be the same object.
 SAME_OBJECT = 0.3
-# Parts and holes under this share of a word's area are crumbs of the vote.
+# Parts and holes under this share of their object's area are crumbs of the vote.
 CRUMB = 0.001
 MAX_CROSSINGS = 50_000
 _TIE = 1e-9
@@ -39,7 +39,7 @@ class Consensus:
     outlines: list[Outline]
     verdicts: dict[str, bool]
     agreement: float | None = None
-    by_worker: Sequence[float] = ()
+    by_worker: Sequence[float | None] = ()
 
 
 def reliability(accuracies: float, golds: int, agreements: float, compared: int) -> float:
@@ -92,7 +92,6 @@ def _merge_layers(layers: Sequence[Sequence[Outline]], weights: np.ndarray) -> l
     weights = weights * np.maximum(support, 0.01) ** LOCAL_POWER
     weights = weights / weights.sum()
     agreed = weights @ covers >= 0.5 - _TIE
-    crumb = CRUMB * areas[agreed].sum()
 
     share = weights[worker]
     objects = [each for each in _match(_overlaps(inside, areas), worker) if share[each].sum() >= 0.5 - _TIE]
@@ -100,13 +99,15 @@ def _merge_layers(layers: Sequence[Sequence[Outline]], weights: np.ndarray) -> l
     strongest = claims.max(axis=0, initial=0)
     merged, word = [], drawn[0].word
     for members, claim in zip(objects, claims, strict=True):
-        if all(drawn[each].box for each in members):
+        # Where boxes carry the vote, its edge is theirs and not the object's.
+        if np.average([drawn[each].box for each in members], weights=share[members]) >= 0.5 - _TIE:
             bounds = np.average([drawn[each].shape.bounds for each in members], 0, share[members])
             merged.append(Outline(word, shapely.box(*bounds), box=True))
         else:
-            own = agreed & (claim > 0) & (claim >= np.minimum(0.5, strongest))
-            merged.append(Outline(word, _without_crumbs(faces[own], crumb)))
-    unmatched = _without_crumbs(faces[agreed & (strongest == 0)], crumb)
+            # A face goes to its strongest claim, and to another object only if most of that one's outlines hold it.
+            own = agreed & (claim > 0) & (claim >= np.minimum(0.5 + 2 * _TIE, strongest) - _TIE)
+            merged.append(Outline(word, _without_crumbs(faces[own], CRUMB * areas[own].sum())))
+    unmatched = _without_crumbs(faces[agreed & (strongest == 0)], CRUMB * areas[agreed].sum())
     merged += [Outline(word, part) for part in shapely.get_parts(unmatched)]
     return [outline for outline in merged if not outline.shape.is_empty]
 

@@ -48,6 +48,23 @@ def test_an_object_that_only_one_of_three_drew_is_dropped():
     assert len(shapes([cows(LEFT, box(40, 40, 50, 50)), cows(LEFT), cows(LEFT)])) == 1
 
 
+def test_two_workers_who_split_touching_objects_differently_give_each_once():
+    merged = shapes([cows(box(0, 0, 20, 10)), cows(LEFT, RIGHT)])
+    assert [shape.bounds for shape in merged] == [LEFT.bounds, RIGHT.bounds]
+
+
+def test_a_small_object_beside_a_large_one_is_no_crumb():
+    drawn = [box(0, 0, 300, 150), box(10, 180, 16, 186)]
+    assert [shape.bounds for shape in shapes([cows(*drawn)] * 3)] == [shape.bounds for shape in drawn]
+
+
+@pytest.mark.parametrize(("boxed", "is_box"), [(2, True), (1, False)])
+def test_an_object_is_a_box_if_boxes_carry_its_vote(boxed, is_box):
+    answers = [cows(LEFT, box=True)] * boxed + [cows(LEFT - box(0, 0, 5, 5))] * (3 - boxed)
+    (outline,) = merge(answers, [0.7] * 3).outlines
+    assert (outline.box, outline.shape.area) == (is_box, pytest.approx(100 if is_box else 75))
+
+
 def test_boxes_stay_boxes():
     (outline,) = merge([cows(box(0, 0, 10, 10), box=True), cows(box(2, 2, 12, 12), box=True)], [0.7, 0.7]).outlines
     assert (outline.box, outline.shape.bounds) == (True, pytest.approx((1, 1, 11, 11)))
