@@ -14,7 +14,7 @@ from annor_web.accounts.models import Role, User
 from annor_web.accounts.secrets import digest, new_secret
 from annor_web.accounts.users import add_user
 from annor_web.failures import ForbiddenError
-from annor_web.labelling import campaigns, leases
+from annor_web.labelling import campaigns, drafts, leases
 from annor_web.labelling.models import UNFINISHED, Assignment, Campaign, Link, Participant
 from indexing.errors import AnnorError
 
@@ -126,13 +126,14 @@ def _join_new(link: Link, name: str, platform_id: str = "") -> Participant:
 
 @transaction.atomic
 def _rejoin(participant: Participant) -> Participant:
-    """An id is no secret, so whoever brings it gets nothing that the earlier browser had."""
+    """An id is no secret, so whoever brings it sees none of the work that the earlier browser did."""
     user = participant.user
     if user.role != Role.WORKER or not user.is_active or user.participations.count() > 1:
         raise ForbiddenError("This worker cannot join by a link. Ask the campaign's owner.")
     user.set_unusable_password()  # A new value, which ends the earlier sessions.
     user.save(update_fields=["password"])
     user.tokens.all().delete()
-    participant.assignments.filter(state__in=UNFINISHED).update(draft=None, note="")
+    for pk in participant.assignments.filter(state__in=UNFINISHED).values_list("pk", flat=True):
+        drafts.replace(pk, None)
     Participant.objects.filter(pk=participant.pk).update(rejoins=F("rejoins") + 1, rejoined=timezone.now())
     return participant

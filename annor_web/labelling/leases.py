@@ -26,12 +26,14 @@ def next_assignment(participant: Participant, holding: Collection[int] = ()) -> 
         return None
     release(Assignment.objects.filter(until__lt=timezone.now()), State.EXPIRED)
     with transaction.atomic():
-        # Locks the worker's row, so that two of their requests cannot both pass the checks below.
-        Participant.objects.filter(pk=participant.pk).update(taken=F("taken"))
+        _lock(participant)
         unfinished = list(_unfinished(participant))
+        held = [each for each in unfinished if each.state == State.EXPIRED and each.pk in holding]
+        # Those that cannot be leased again will still be submitted and paid.
+        unleased = sum(not resume(participant, each) for each in held)
         leased = [each for each in unfinished if each.state == State.LEASED]
         found = next((each for each in leased if each.pk not in holding), None)
-        if found is None and len(leased) < MAX_LEASES and _may_take_more(participant):
+        if found is None and len(leased) < MAX_LEASES and _may_take_more(participant, unleased):
             expired = (each for each in unfinished if each not in leased and each.pk not in holding)
             found = next((each for each in expired if _lease_again(campaign, each)), None) or _lease_new(participant)
     if found and found.words is None:
@@ -39,6 +41,14 @@ def next_assignment(participant: Participant, holding: Collection[int] = ()) -> 
         found.add_words |= not found.words  # With no words at all, the worker names what they see.
         found.save(update_fields=["words", "add_words"])
     return found
+
+
+def resume(participant: Participant, assignment: Assignment) -> bool:
+    """Lease an expired assignment again, if its photo and its worker have room. Call it in a transaction."""
+    _lock(participant)
+    leased = _unfinished(participant).filter(state=State.LEASED).count()
+    allowed = not participant.paused and leased < MAX_LEASES and _may_take_more(participant)
+    return allowed and _lease_again(participant.campaign, assignment)
 
 
 def has_work(participant: Participant) -> bool:
@@ -74,18 +84,23 @@ def rewind(campaign_id: int, position: float) -> None:
     Participant.objects.filter(campaign=campaign_id, cursor__gt=position).update(cursor=position)
 
 
+def _lock(participant: Participant) -> None:
+    """So that two of a worker's requests cannot both pass the checks on their limits."""
+    Participant.objects.filter(pk=participant.pk).update(taken=F("taken"))
+
+
 def _unfinished(participant: Participant) -> QuerySet[Assignment]:
     own = Assignment.objects.filter(participant=participant, state__in=UNFINISHED, task__photo__isnull=False)
     return own.select_related("task").order_by("pk")
 
 
-def _may_take_more(participant: Participant) -> bool:
+def _may_take_more(participant: Participant, unleased: int = 0) -> bool:
     limit = participant.campaign.photos_per_worker
     if limit is None:
         return True
     own = participant.assignments
     leased = own.filter(state=State.LEASED, task__photo__isnull=False)
-    return own.filter(state=State.SUBMITTED).count() + leased.count() < limit
+    return own.filter(state=State.SUBMITTED).count() + leased.count() + unleased < limit
 
 
 def _unseen(participant: Participant) -> QuerySet[Task]:
@@ -107,9 +122,10 @@ def _lease_again(campaign: Campaign, assignment: Assignment) -> bool:
     if not (assignment.task.free > 0 or assignment.task.gold):
         return False
     with transaction.atomic():
-        assignment.state, assignment.until = State.LEASED, lease_end(campaign)
+        until = lease_end(campaign)
         expired = Assignment.objects.filter(pk=assignment.pk, state=State.EXPIRED)
-        if expired.update(state=assignment.state, until=assignment.until) and _take_place(assignment.task):
+        if expired.update(state=State.LEASED, until=until) and _take_place(assignment.task):
+            assignment.state, assignment.until = State.LEASED, until
             return True
         transaction.set_rollback(True)
     return False

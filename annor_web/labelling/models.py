@@ -155,6 +155,8 @@ class Assignment(models.Model):
     until = models.DateTimeField(null=True)
     draft = models.JSONField(null=True)
     draft_version = models.IntegerField(default=0)
+    # Work that is neither a submission nor the draft. Only the export shows it.
+    set_aside = models.JSONField(default=list)
     # The worker's reason for skipping it, or the admin's for sending it back.
     note = models.TextField(default="")
     accuracy = models.FloatField(null=True)
@@ -204,8 +206,12 @@ class Region(models.Model):
     origin = models.SmallIntegerField(choices=Origin)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="regions")
+    # The label file that it was imported from, or the number of its task, which stays when the campaign is deleted.
+    source = models.TextField(default="")
     created = models.DateTimeField(auto_now_add=True)
     withdrawn = models.DateTimeField(null=True)
+    # A person withdrew it, so its source may not bring it back.
+    overruled = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return f"region of {self.word}"

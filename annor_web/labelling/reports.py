@@ -117,7 +117,7 @@ def raw_lines(campaign: Campaign) -> Iterator[str]:
     assignments = Assignment.objects.filter(participant__campaign=campaign).order_by("pk")
     for each in assignments.select_related("task__photo", "participant").prefetch_related("submissions").iterator(200):
         submissions, task = sorted(each.submissions.all(), key=lambda one: one.revision), each.task
-        if not (submissions or each.draft or each.state == Assignment.State.SKIPPED):
+        if not (submissions or each.draft or each.set_aside or each.state == Assignment.State.SKIPPED):
             continue
         file = task.photo.name if task.photo else None
         line = {
@@ -126,7 +126,7 @@ def raw_lines(campaign: Campaign) -> Iterator[str]:
             "photo": {"id": task.photo_id, "file": file, "width": task.width, "height": task.height},
             "gold": task.gold,
             "tags": each.words,
-            **{name: getattr(each, name) for name in ("state", "note", "accuracy", "agreement", "draft")},
+            **{name: getattr(each, name) for name in ("state", "note", "accuracy", "agreement", "draft", "set_aside")},
             "submissions": [
                 {name: getattr(one, name) for name in ("revision", "started", "created", "seconds", "late", "sent")}
                 for one in submissions

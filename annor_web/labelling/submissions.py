@@ -3,32 +3,35 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from annor_web.labelling import leases, quality, results
+from annor_web.labelling import drafts, leases, quality, results
 from annor_web.labelling.errors import ConflictError
 from annor_web.labelling.models import UNFINISHED, Assignment, Submission, Task
 from annotation.lexicon.words import BadWordError
 from annotation.regions.answers import Answer, read_answer
 
 State = Assignment.State
+NEWER_DRAFT = "A newer draft of this photo was saved from another tab."
 
 
 def save_draft(assignment: Assignment, draft: dict[str, Any], version: int) -> int:
     """`version` is the one that the draft grew from. Saving renews the lease. Returns the new version."""
     row = Assignment.objects.filter(pk=assignment.pk)
     with transaction.atomic():
+        if assignment.state == State.EXPIRED:
+            leases.resume(assignment.participant, assignment)
         if row.filter(state__in=UNFINISHED, draft_version=version).update(draft=draft, draft_version=version + 1):
             until = leases.lease_end(assignment.participant.campaign)
             row.filter(until__lt=until).update(until=until)
             return version + 1
     assignment.refresh_from_db(fields=["state", "draft", "draft_version"])
     if assignment.state not in UNFINISHED:
-        row.update(draft=draft)  # Too late to count, but the export still has it.
+        drafts.replace(assignment.pk, draft)  # Too late to count, but the export still has it.
         raise ConflictError(f"This photo was {assignment.state} in another tab.")
     if assignment.draft != draft:
-        raise ConflictError("A newer draft of this photo was saved from another tab.")
+        raise ConflictError(NEWER_DRAFT)
     return assignment.draft_version  # The answer to the first try was lost on the way.
 
 
@@ -47,15 +50,17 @@ def submit(assignment: Assignment, sent: dict[str, Any]) -> Submission:
         regions=[outline.to_json() for outline in answer.outlines],
         absent=sorted(answer.absent),
         region_count=len(answer.outlines),
-        seconds=min(sent.get("seconds", elapsed), elapsed),
+        seconds=min(sent.get("seconds", campaign.lease_minutes * 60), elapsed),
         started=assignment.started,
     )
     accuracy = quality.accuracy(campaign, task, assignment.words or [], answer) if task.gold else None
     done = {"state": State.SUBMITTED, "until": None, "draft": None, "accuracy": accuracy}
     row = Assignment.objects.filter(pk=assignment.pk, revision=revision)
     with transaction.atomic():
+        if "draft_version" in sent:
+            _check_draft(row, sent)
         held = row.filter(state=State.LEASED).update(**done)
-        if is_new := held or row.filter(state__in=[State.EXPIRED, State.SKIPPED]).update(**done):
+        if is_new := held or row.filter(state=State.EXPIRED).update(**done):
             submission.late = not held or (assignment.until or now) < now
             submission.save()
             Task.objects.filter(pk=task.pk).update(
@@ -85,11 +90,31 @@ def _check_words(assignment: Assignment, answer: Answer) -> None:
         raise BadWordError(f"{where}“{word}” is not one of this photo's words ({', '.join(asked)}).")
 
 
+def _check_draft(row: QuerySet[Assignment], sent: dict[str, Any]) -> None:
+    """Submitting ends the draft, so it must hold nothing that the sender has not seen."""
+    found = row.select_for_update().filter(state__in=UNFINISHED).values_list("draft", "draft_version").first()
+    draft, version = found or (None, 0)
+    if not draft or version <= sent["draft_version"]:
+        return
+    if draft.get("pending") or any(draft.get(key, []) != sent[key] for key in ("regions", "absent")):
+        raise ConflictError(NEWER_DRAFT)
+
+
 def _repeated(again: Submission) -> Submission:
+    """The submission that this one repeats. If there is none, it is refused, but the export has it."""
     first = Submission.objects.filter(assignment=again.assignment, revision=again.revision).first()
-    if first is None:
-        raise ConflictError(f"This assignment has no revision {again.revision}.")
-    if (first.regions, first.absent) != (again.regions, again.absent):
-        Assignment.objects.filter(pk=again.assignment_id, state=State.SUBMITTED).update(draft=again.sent)
+    if first and (first.regions, first.absent) == (again.regions, again.absent):
+        return first
+    with transaction.atomic():
+        now = Assignment.objects.select_for_update().get(pk=again.assignment_id)
+        if now.state in UNFINISHED:  # The draft belongs to another revision.
+            drafts.set_aside(now.pk, again.sent)
+        else:
+            drafts.replace(now.pk, again.sent)
+    if first and now.revision > first.revision:
+        raise ConflictError("This photo was submitted already, and has been sent back since.")
+    if first:
         raise ConflictError("This photo was submitted already, with other regions. That submission stands.")
-    return first
+    if now.state == State.SKIPPED:
+        raise ConflictError("This photo was skipped, so it cannot be submitted.")
+    raise ConflictError(f"This assignment has no revision {again.revision}.")

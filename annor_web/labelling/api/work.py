@@ -53,6 +53,9 @@ class DraftSerializer(serializers.Serializer):
 class SubmitSerializer(fields.DrawingSerializer):
     revision = serializers.IntegerField(required=False, min_value=1, max_value=fields.MAX_INT)
     seconds = serializers.FloatField(required=False, min_value=0, max_value=fields.MAX_SECONDS)
+    draft_version = serializers.IntegerField(
+        required=False, min_value=0, help_text="The last that you saw. 409 if a newer draft differs from this."
+    )
 
 
 class ReceiptSerializer(serializers.Serializer):
@@ -152,7 +155,7 @@ class DraftView(WorkerView):
 class SubmitView(WorkerView):
     @extend_schema(request=SubmitSerializer, responses={200: ReceiptSerializer, 409: None})
     def post(self, request: Request, pk: int) -> Response:
-        """Hand in regions. Safe to repeat; 409 if different ones were handed in before."""
+        """Hand in regions. Safe to repeat; 409 if different ones were handed in before, or the photo was skipped."""
         stored = submissions.submit(self.assignment(pk), validated(SubmitSerializer, request.data))
         return Response({"id": stored.pk, "revision": stored.revision, "late": stored.late})
 

@@ -1,4 +1,5 @@
 import io
+import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -9,6 +10,7 @@ from django.utils import timezone
 from PIL import Image
 
 from annor_web.jobs import runner
+from annor_web.labelling import leases
 from annor_web.labelling.models import Assignment, Submission, Task
 from tests.annor_web.conftest import Person
 from tests.photos import encode, image
@@ -219,3 +221,78 @@ def test_the_photo_that_the_tagger_is_least_sure_of_comes_first(admin, shared, l
     campaign = launch([worker], dataset="shared", order="uncertain")
     runner.drain()
     assert worker.take(campaign)["photo"]["id"] not in known.values()
+
+
+def save(person, assignment, *regions, version=0):
+    draft = {"regions": regions, "absent": []}
+    return person.call("put", f"/assignments/{assignment['id']}/draft", draft=draft, version=version)
+
+
+def exported(admin, campaign):
+    return json.loads(admin.get(f"/api/v1/campaigns/{campaign}/submissions").getvalue())
+
+
+def lapse():
+    """As the next request of any worker does."""
+    leases.release(Assignment.objects.all(), Assignment.State.EXPIRED)
+
+
+def test_a_submission_from_an_older_draft_is_refused_unless_it_is_the_same(launch, worker):
+    campaign = launch([worker])
+    assignment, both = worker.take(campaign), [region(), region("grass")]
+    save(worker, assignment, *both)
+    assert worker.submit(assignment, region(), draft_version=0).status_code == 409
+    assert worker.take(campaign)["draft"]["regions"] == both
+    assert [worker.submit(assignment, *both, draft_version=0).status_code for _ in range(2)] == [200, 200]
+
+
+def test_stale_work_on_either_side_of_a_send_back_is_exported(admin, launch, worker):
+    campaign = launch([worker])
+    assignment, stale = worker.label(campaign), [region("grass"), region(bounds=(1, 1, 5, 5))]
+    worker.submit(assignment, stale[0])
+    admin.call("post", f"/assignments/{assignment['id']}/send-back", note="More")
+    assert [worker.submit(assignment, stale[1], revision=1).status_code for _ in range(2)] == [409, 409]
+    assert summary(worker.take(campaign)["draft"]["regions"]) == summary([region()])
+    assert [each["regions"][0] for each in exported(admin, campaign)["set_aside"]] == stale
+
+
+@pytest.mark.parametrize("how", ["draft", "holding"])
+def test_resuming_an_expired_assignment_leases_it_again(launch, crowd, how):
+    campaign = launch(crowd, photos=2, photos_per_worker=1)
+    assignment = crowd[0].take(campaign)
+    lapse()
+    if how == "draft":
+        save(crowd[0], assignment, region())
+    else:
+        assert crowd[0].take(campaign, holding=[assignment["id"]]) is None
+    assert crowd[1].take(campaign)["photo"] != assignment["photo"]
+    assert crowd[2].take(campaign) is None
+    assert crowd[0].submit(assignment, region()).json()["late"] is False
+
+
+def test_a_resumed_assignment_that_lost_its_place_still_counts_towards_the_workers_limit(launch, crowd):
+    campaign = launch(crowd, photos=2, photos_per_worker=1)
+    assignment = crowd[0].take(campaign)
+    lapse()
+    crowd[1].take(campaign)
+    assert save(crowd[0], assignment, region()).status_code == 200
+    assert crowd[0].take(campaign, holding=[assignment["id"]]) is None
+    assert sorted(Task.objects.values_list("free", flat=True)) == [0, 1]
+    assert crowd[0].submit(assignment, region()).json()["late"] is True
+
+
+def test_a_skipped_photo_cannot_be_submitted_but_the_work_is_exported(admin, launch, worker):
+    campaign = launch([worker])
+    assignment = worker.take(campaign)
+    worker.call("post", f"/assignments/{assignment['id']}/skip", reason="Too dark")
+    assert worker.submit(assignment, region()).status_code == 409
+    line = exported(admin, campaign)
+    assert (line["state"], line["submissions"], line["draft"]["regions"]) == ("skipped", [], [region()])
+
+
+def test_unmeasured_time_is_paid_up_to_one_lease(admin, launch, worker):
+    campaign = launch([worker], lease_minutes=20)
+    assignment = worker.take(campaign)
+    Assignment.objects.update(started=timezone.now() - timedelta(days=2))
+    worker.submit(assignment)
+    assert admin.call("get", f"/campaigns/{campaign}/workers").json()["results"][0]["minutes"] == 20

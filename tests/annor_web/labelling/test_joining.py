@@ -1,3 +1,4 @@
+import json
 from urllib.parse import urlsplit
 
 import pytest
@@ -126,3 +127,16 @@ def test_consent_comes_before_any_photo_and_declining_stores_nothing(launch, lin
     assert worker.call("post", f"/campaigns/{campaign}/next").status_code == 403
     worker.post(f"/work/{campaign}")
     assert worker.take(campaign)
+
+
+def test_a_rejoin_keeps_the_draft_for_the_export_and_the_note_for_the_worker(admin, launch, link):
+    campaign = launch()
+    path = link(campaign, parameter="id") + "?id=abc"
+    done = joined(path).label(campaign)
+    admin.call("post", f"/assignments/{done['id']}/send-back", note="Fix the legs")
+    second = joined(path)
+    again = second.take(campaign)
+    assert (again["draft"], again["note"]) == (None, "Fix the legs")
+    second.submit(again, region("grass"))
+    line = json.loads(admin.get(f"/api/v1/campaigns/{campaign}/submissions").getvalue())
+    assert [each["regions"][0]["tag"] for each in line["set_aside"]] == ["cow"]
