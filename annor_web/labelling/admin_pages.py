@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, render
 
 from annor_web.accounts.models import User
 from annor_web.api.requests import user_of
-from annor_web.labelling import pictures, reports, review
+from annor_web.labelling import pictures, quality, reports, review
 from annor_web.labelling.api.serializers import QueueSerializer
 from annor_web.labelling.models import Campaign, Task
 from annor_web.library import access
@@ -59,6 +59,7 @@ def campaign(request: HttpRequest, pk: int) -> HttpResponse:
         "links": shown.links.order_by("-id"),
         "accounts": User.objects.filter(is_active=True).exclude(participations__platform_id__gt="").order_by("key"),
         "to_review": review.queue(shown, "open").count(),
+        "photos_to_screen": quality.MIN_GOLDS * shown.gold_every,
         "takes_part": shown.participants.filter(user=user_of(request)).exists(),
     }
     return render(request, "labelling/campaign.html", context)

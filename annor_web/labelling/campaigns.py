@@ -63,6 +63,11 @@ def rename_word(campaign: Campaign, old: str, new: str) -> None:
     campaign.renamed = {word: to for word, to in renamed.items() if word != new}
     campaign.words = list(dict.fromkeys(new if word == old else word for word in campaign.words))
     campaign.save(update_fields=["renamed", "words"])
+    if old != new:
+        accepted = campaign.tasks.filter(accepted__isnull=False, photo__labels__word=old)
+        for task in accepted.select_related("photo").distinct():
+            if task.photo:
+                regions.respell_accepted(task, task.photo, old, new)
     results.request_recompute(campaign)
 
 

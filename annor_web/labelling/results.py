@@ -1,5 +1,6 @@
 """From a task's submissions to its photo's regions and tags."""
 
+from dataclasses import replace
 from itertools import zip_longest
 
 from django.db import transaction
@@ -11,10 +12,12 @@ from annor_web.labelling.models import Assignment, Campaign, Submission, Task
 from annotation.regions.consensus import Consensus, merge
 from annotation.regions.geometry import BadGeometryError
 
+State = Assignment.State
+
 
 def current_submissions(task_id: int) -> QuerySet[Submission]:
     """Each worker's latest, unless it has been sent back."""
-    own = Submission.objects.filter(assignment__task=task_id, assignment__state=Assignment.State.SUBMITTED)
+    own = Submission.objects.filter(assignment__task=task_id, assignment__state=State.SUBMITTED)
     return own.filter(revision=F("assignment__revision")).select_related("assignment").defer("sent").order_by("pk")
 
 
@@ -25,9 +28,11 @@ def settle(campaign: Campaign, task_id: int) -> None:
     if task.gold or task.settled == task.version or not (complete or task.result):
         return
     submissions = list(current_submissions(task_id))
-    consensus = _merge(campaign, submissions)
+    # Short of its quota only because that was raised, a photo keeps a result.
+    waiting = not complete and task.assignments.filter(revision__gt=1).exclude(state=State.SUBMITTED).exists()
+    consensus = Consensus([], {}) if waiting else _merge(campaign, submissions)
     agreed = [outline.to_json() for outline in consensus.outlines]
-    result = {"regions": agreed, "verdicts": consensus.verdicts}
+    result = None if waiting else {"regions": agreed, "verdicts": consensus.verdicts}
 
     # The merge ran outside the transaction. If more work arrived meanwhile, its own call publishes.
     row = Task.objects.filter(pk=task_id, version=task.version, settled=task.settled)
@@ -37,7 +42,7 @@ def settle(campaign: Campaign, task_id: int) -> None:
         if len(submissions) > 1 or task.result:
             for submission, score in zip_longest(submissions, consensus.by_worker):
                 Assignment.objects.filter(pk=submission.assignment_id).update(agreement=score)
-        if task.photo and result != task.result:
+        if task.photo and not task.accepted and result != task.result:
             label_ids = regions.publish(task, task.photo, agreed, consensus.verdicts)
             Task.objects.filter(pk=task_id).update(label_ids=label_ids)
 
@@ -59,7 +64,14 @@ def rescore_gold(campaign: Campaign, task: Task) -> None:
 def _merge(campaign: Campaign, submissions: list[Submission]) -> Consensus:
     workers = [submission.assignment.participant_id for submission in submissions]
     trust = quality.reliabilities(workers) if len(workers) > 1 else dict.fromkeys(workers, 1.0)
+    answers = {worker: quality.answer_of(campaign, each) for worker, each in zip(workers, submissions, strict=True)}
+    voters = [worker for worker in workers if answers[worker].words]
     try:
-        return merge([quality.answer_of(campaign, each) for each in submissions], [trust[each] for each in workers])
+        merged = merge([answers[each] for each in voters], [trust[each] for each in voters])
     except BadGeometryError:  # Scribbles too tangled to overlay go to the top of the review.
         return Consensus([], {}, agreement=0.0)
+    if len(voters) in (0, len(workers)):
+        return merged
+    # An answer with no words has no vote, and agrees with nobody.
+    scores = dict(zip_longest(voters, merged.by_worker))
+    return replace(merged, agreement=merged.agreement or 0.0, by_worker=[scores.get(each, 0.0) for each in workers])

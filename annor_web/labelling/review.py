@@ -9,7 +9,7 @@ from django.db.models.functions import Cast, Coalesce, Floor
 from django.utils import timezone
 
 from annor_web.accounts.models import User
-from annor_web.labelling import quality, regions, results
+from annor_web.labelling import drafts, quality, regions, results
 from annor_web.labelling.errors import ConflictError
 from annor_web.labelling.models import Assignment, Campaign, Task
 from annotation.regions.answers import Answer, Outline
@@ -58,7 +58,7 @@ def _before(task: Task) -> Q:
 def details(task: Task) -> dict[str, Any]:
     """The outcome, and each worker's latest submission or reason for skipping."""
     work = []
-    for each in task.assignments.select_related("participant").defer("draft").order_by("pk"):
+    for each in task.assignments.select_related("participant").defer("draft", "set_aside").order_by("pk"):
         last = each.submissions.defer("sent").order_by("revision").last()
         if last or each.state == State.SKIPPED:
             row = {name: getattr(each, name) for name in ("state", "revision", "note", "accuracy", "agreement")}
@@ -70,14 +70,16 @@ def details(task: Task) -> dict[str, Any]:
 
 
 def outcome(task: Task) -> Answer:
-    """What the photo has been given: the accepted or gold regions, or else the consensus."""
+    """What the photo has been given: the accepted or gold regions, or else the consensus under any drawn by hand."""
     if task.photo and (task.accepted or task.gold):
         known = quality.truth(task.photo)
         asked = {word for each in task.assignments.all() for word in each.words or ()}
         return Answer(known.outlines, known.absent & asked)
     result = task.result or {"regions": [], "verdicts": {}}
-    absent = frozenset(word for word, present in result["verdicts"].items() if not present)
-    return Answer([*map(Outline.from_json, result["regions"])], absent)
+    drawn = regions.drawn(task.photo) if task.photo else Answer()
+    absent = frozenset(word for word, present in result["verdicts"].items() if not present) - drawn.words
+    agreed = [Outline.from_json(each) for each in result["regions"] if each["tag"] not in drawn.words]
+    return Answer([*agreed, *drawn.outlines], absent)
 
 
 @transaction.atomic
@@ -95,7 +97,8 @@ def accept(task: Task, admin: User, edited: Answer | None = None, version: int |
     answer = (
         before if edited is None else Answer(edited.outlines, frozenset(before.words - edited.words) | edited.absent)
     )
-    regions.approve(task.photo, answer, admin)
+    kept = {word for word, layer in regions.drawn(task.photo).layers.items() if answer.layers.get(word) == layer}
+    regions.approve(task.photo, Answer([o for o in answer.outlines if o.word not in kept], answer.absent), admin)
     if task.gold:
         results.rescore_gold(task.campaign, task)
 
@@ -110,7 +113,7 @@ def set_gold(task: Task, gold: bool) -> None:
 
 
 def send_back(assignment: Assignment, note: str) -> None:
-    """The worker starts from what they submitted, and the photo's consensus does without it meanwhile."""
+    """The worker starts from what they submitted, and a photo left short of its quota has no result meanwhile."""
     participant, now = assignment.participant, timezone.now()
     if participant.campaign.state == Campaign.State.CLOSED or participant.paused:
         raise AnnorError("The campaign is closed or the worker is paused, so they could not redo it.")
@@ -124,10 +127,10 @@ def send_back(assignment: Assignment, note: str) -> None:
             note=note,
             started=now,
             until=now + SENT_BACK_LEASE,
-            draft={"regions": last.regions, "absent": last.absent} if last and visible else None,
             draft_version=F("draft_version") + 1,
             agreement=None,
         ):
             raise ConflictError("Only submitted work can be sent back.")
+        drafts.replace(assignment.pk, {"regions": last.regions, "absent": last.absent} if last and visible else None)
         Task.objects.filter(pk=assignment.task_id).update(submitted=F("submitted") - 1, version=F("version") + 1)
     results.settle(participant.campaign, assignment.task_id)

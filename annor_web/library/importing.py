@@ -1,20 +1,23 @@
 """Importing photos, with their keywords and regions, into a shared dataset."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 
 from django.db import transaction
 
 from annor_web.jobs import queue, runner
 from annor_web.jobs.models import Job
-from annor_web.labelling.regions import import_regions
+from annor_web.labelling.regions import import_regions, imported_from
 from annor_web.library import intake, labels
 from annor_web.library.models import Dataset, Origin, Photo
 from annor_web.tagging.parts import PARTS, Part
 from annor_web.threads import in_threads
 from annotation.formats.frames import place_regions
-from annotation.formats.records import Collection, PhotoRecord, Skipped
+from annotation.formats.records import Collection, PhotoRecord, RegionRecord, Skipped
+from annotation.regions.answers import Outline
 from indexing.errors import AnnorError
 from indexing.photos.decode import BadPhotoError, open_photo
 from indexing.photos.files import printable
@@ -51,6 +54,9 @@ def import_photos(
     if complete:
         _set_exhaustive(dataset, lambda words: words.union(collection.words))
     report, seen = Report(skipped=list(collection.skipped)), set()
+    label_files = {file for record in collection.photos for file in _by_label_file(record)}
+    # Copies of a photo each bring their regions, so a file's are known only when all have been read.
+    outlined: dict[Photo, dict[str, list[Outline]]] = defaultdict(dict)
     results = in_threads(partial(_import, dataset, complete, parts), collection.photos)
     for record, result in zip(collection.photos, results, strict=True):
         tick()
@@ -59,13 +65,18 @@ def import_photos(
             continue
         seen.add(result.photo.pk)
         report.new += not result.duplicate
-        if record.regions:
-            outlines, misfits = place_regions(record, result.photo.width, result.photo.height)
-            import_regions(result.photo, outlines)
+        for file in imported_from(result.photo) & label_files if label_files else ():
+            outlined[result.photo].setdefault(file, [])
+        for file, regions in _by_label_file(record).items():
+            outlines, misfits = place_regions(replace(record, regions=regions), result.photo.width, result.photo.height)
+            outlined[result.photo].setdefault(file, []).extend(outlines)
             report.regions += len(outlines)
             report.skipped += misfits
         if result.photo.name != record.name:
             report.duplicates.append((record.name, result.photo.name))
+    for photo, by_file in outlined.items():
+        for file, outlines in by_file.items():
+            import_regions(photo, outlines, file)
 
     in_use = labels.in_force().filter(photo__dataset=dataset, origin=Origin.IMPORT).values_list("word", flat=True)
     _set_exhaustive(dataset, lambda words: words.intersection(in_use))
@@ -101,8 +112,17 @@ def _import(dataset: Dataset, complete: bool, parts: Sequence[Part], record: Pho
     return taken
 
 
+def _by_label_file(record: PhotoRecord) -> dict[str, list[RegionRecord]]:
+    """By the file's full path. A region's `where` starts with its path inside the folder that was read."""
+    named = defaultdict(list)
+    for region in record.regions:
+        named[region.where.rpartition(", annotation ")[0]].append(region)
+    root = record.path.parents[len(Path(record.name).parts) - 1] if named else Path()
+    return {printable(root.resolve() / name): regions for name, regions in named.items()}
+
+
 def _source(record: PhotoRecord) -> str:
-    """Regions are only ever added, so the words that came with them are too."""
+    """Words that came with regions may be from several files, so they are only ever added."""
     return printable(f"{record.table.resolve()}#{record.name}") if record.table and not record.regions else ""
 
 

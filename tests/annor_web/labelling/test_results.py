@@ -4,10 +4,11 @@ import pytest
 from shapely import box
 
 from annor_web.jobs import runner
-from annor_web.labelling.models import Region, Submission, Task
+from annor_web.labelling import leases
+from annor_web.labelling.models import Assignment, Region, Submission, Task
 from annor_web.labelling.regions import import_regions
 from annor_web.library.importing import import_photos, shared_dataset
-from annor_web.library.models import Label
+from annor_web.library.models import Label, Photo
 from annotation.formats.registry import read_collection
 from annotation.regions.answers import Outline
 from tests.photos import image, jpeg
@@ -187,3 +188,124 @@ def test_shapes_too_tangled_to_merge_are_kept_and_go_to_the_top_of_the_review(ad
         person.label(campaign, {"tag": "cow", "geometry": polygon(ring)})
     (task,) = admin.call("get", f"/campaigns/{campaign}/tasks").json()["results"]
     assert (task["agreement"], task["submitted"], admin.regions(task["photo"])) == (0, 2, [])
+
+
+def accept(admin, **body):
+    response = admin.call("post", f"/tasks/{Task.objects.get().pk}/accept", **body)
+    assert response.status_code == 200, response.content
+
+
+def rename(admin, campaign, old, new):
+    admin.call("post", f"/campaigns/{campaign}/rename", old=old, new=new)
+    runner.drain()
+
+
+def test_an_answer_with_no_words_does_not_erase_a_result(admin, launch, crowd):
+    campaign = launch(crowd)
+    slow = crowd[0].take(campaign)
+    leases.release(Assignment.objects.all(), Assignment.State.EXPIRED)
+    photo = crowd[1].label(campaign)["photo"]["id"]
+    assert crowd[0].submit(slow).status_code == 200
+    assert summary(admin.regions(photo)) == summary([GOOD])
+    assert list(Assignment.objects.order_by("pk").values_list("agreement", flat=True)) == [0, None]
+
+
+def test_a_photo_has_no_result_while_sent_back_work_leaves_it_short(admin, launch, crowd):
+    campaign = launch(crowd[:2], workers_per_photo=2, words=["goat", "dog"])
+    first = crowd[0].label(campaign, region("goat"), absent=["dog"])
+    photo = crowd[1].label(campaign, region("goat"), region("dog"))["photo"]["id"]
+    admin.call("post", f"/assignments/{first['id']}/send-back", note="Again")
+    assert (admin.regions(photo), {"goat", "dog"} & admin.tags(photo).keys()) == ([], set())
+    assert admin.call("post", f"/tasks/{Task.objects.get().pk}/accept").status_code == 400
+    crowd[0].label(campaign, region("goat"))
+    assert summary(admin.regions(photo)) == summary([region("goat")])
+
+
+def test_raising_the_quota_keeps_the_result(admin, launch, crowd):
+    campaign = launch(crowd)
+    photo = crowd[0].label(campaign)["photo"]["id"]
+    admin.call("patch", f"/campaigns/{campaign}", workers_per_photo=3)
+    crowd[1].label(campaign)
+    assert summary(admin.regions(photo)) == summary([GOOD])
+
+
+@pytest.mark.parametrize("absent", [[], ["goat"]])
+def test_renaming_after_accepting_respells_what_was_approved(admin, launch, worker, absent):
+    campaign = launch([worker], words=["gaot", "goat"])
+    photo = worker.label(campaign, region("gaot"), absent=absent)["photo"]["id"]
+    accept(admin, regions=[BAD | {"tag": "gaot"}])
+    rename(admin, campaign, "gaot", "goat")
+    assert summary(admin.regions(photo)) == summary([BAD | {"tag": "goat"}])
+    assert (admin.tags(photo).keys(), admin.tags(photo)["goat"]["origin"]) == ({"cow", "grass", "goat"}, "correction")
+
+
+@pytest.mark.parametrize("body", [{"regions": [GOOD]}, {"regions": [], "absent": ["cow"]}])
+def test_review_shows_a_managers_own_regions_and_accepting_keeps_them(admin, launch, worker, body):
+    assignment = worker.take(launch([worker]))
+    photo = assignment["photo"]["id"]
+    own = admin.call("put", f"/photos/{photo}/regions", regions=[BAD]).json()["results"]
+    worker.call("post", f"/assignments/{assignment['id']}/submit", **body)
+    outcome = admin.call("get", f"/tasks/{Task.objects.get().pk}").json()["outcome"]
+    assert (summary(outcome["regions"]), outcome["absent"]) == (summary([BAD]), [])
+    accept(admin)
+    assert admin.regions(photo) == own
+
+
+def test_crowd_regions_that_an_admin_removed_stay_removed(admin, launch, crowd):
+    campaign = launch(crowd)
+    photo = crowd[0].label(campaign, GOOD, region("grass"))["photo"]["id"]
+    admin.call("put", f"/photos/{photo}/regions", regions=admin.regions(photo)[:1])
+    admin.call("patch", f"/campaigns/{campaign}", workers_per_photo=2)
+    crowd[1].label(campaign, region(bounds=(10, 10, 52, 50)), region("grass"))
+    assert [each["tag"] for each in admin.regions(photo)] == ["cow"]
+    rename(admin, campaign, "grass", "lawn")
+    assert [each["tag"] for each in admin.regions(photo)] == ["cow"]
+
+
+def test_deleting_two_campaigns_leaves_the_later_ones_regions(admin, launch, worker):
+    for photos, drawn in ((1, BAD), (0, GOOD)):
+        campaign = launch([worker], photos=photos)
+        photo = worker.label(campaign, drawn)["photo"]["id"]
+        admin.call("patch", f"/campaigns/{campaign}", state="closed")
+        assert admin.call("delete", f"/campaigns/{campaign}").status_code == 204
+    assert summary(admin.regions(photo)) == summary([GOOD])
+
+
+def test_a_corrected_coco_file_replaces_its_own_regions_only(admin, tmp_path):
+    names = ["cat.jpg", "coffee.jpg"]
+    for name in names:
+        (tmp_path / name).write_bytes(jpeg(name.removesuffix(".jpg")))
+
+    def load(file, *lefts):
+        """Gives each photo squares at these places, and returns where the first photo's regions are."""
+        data = {
+            "images": [{"id": number, "file_name": name} for number, name in enumerate(names)],
+            "categories": [{"id": 1, "name": "spot"}],
+            "annotations": [
+                {"image_id": number, "category_id": 1, "bbox": [left, 0, 5, 5]}
+                for number, own in enumerate((lefts, [0]))
+                for left in own
+            ],
+        }
+        (tmp_path / file).write_text(json.dumps(data))
+        import_photos(read_collection(tmp_path / file), shared_dataset("spots"), True)
+        return [bounds[0] for _, bounds in summary(admin.regions(Photo.objects.get(name="cat.jpg").pk))]
+
+    assert load("a.json", 10, 20) == [10, 20]
+    assert load("b.json", 20, 30) == [10, 20, 30]
+    assert load("a.json", 40) == [20, 30, 40]
+    assert load("a.json", 10) == [10, 20, 30]
+    assert load("b.json") == [10]
+    admin.call("put", f"/photos/{Photo.objects.get(name='cat.jpg').pk}/regions", regions=[])
+    assert load("a.json", 10) == []
+
+
+@pytest.mark.parametrize(
+    ("chosen", "warned"),
+    [({"gold_photos": 2}, True), ({"gold_photos": 3, "photos_per_worker": 9}, True), ({"gold_photos": 3}, False)],
+)
+def test_the_campaign_page_says_when_workers_get_too_little_gold_to_be_paused(admin, herd, launch, chosen, warned):
+    for photo in herd(3):
+        import_regions(photo, [Outline("cow", box(10, 10, 50, 50))])
+    campaign = launch(min_accuracy=0.5, **chosen)
+    assert (b"only after three gold photos" in admin.get(f"/campaigns/{campaign}").content) == warned
