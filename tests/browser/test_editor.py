@@ -225,6 +225,76 @@ def test_a_stale_tab_shows_the_conflict_and_loses_neither_version(start, studio,
     assert len(studio.sent(stale.campaign)[0]["regions"]) == 2
 
 
+def test_a_stale_tab_that_submits_is_shown_the_newer_draft(start, studio, new_page):
+    stale = start()
+    stale.outline(TRIANGLE)
+    stale.press("2", "0")
+    stale.saved()
+    newer = Easel(new_page(stale.page.context), SIZE)
+    newer.page.goto(stale.page.url)
+    newer.outline(SQUARE)
+    newer.saved()
+    newer.page.close()
+    stale.press("Control+Enter")
+    stale.page.get_by_role("button", name="Keep both").click()
+    stale.has("cat", 2)
+    expect(stale.page.get_by_role("alert")).to_contain_text("has not been submitted")
+    assert studio.sent(stale.campaign) == []
+    stale.press("Control+Enter")
+    stale.finished()
+    assert len(studio.sent(stale.campaign)[0]["regions"]) == 2
+
+
+@pytest.mark.parametrize("tab", ["submits", "closes"])
+def test_a_stale_tab_keeps_its_shapes_after_a_send_back(start, studio, new_page, site, tab):
+    stale = start()
+    newer = Easel(new_page(stale.page.context), SIZE)
+    newer.page.goto(stale.page.url)
+    newer.outline(SQUARE)
+    newer.submit()
+    newer.finished()
+    newer.page.close()
+    site.admin.post(f"/assignments/{studio.work(stale.campaign)[0]['assignment']}/send-back", json={"note": "More"})
+    stale.page.context.set_offline(True)
+    stale.outline(TRIANGLE)
+    if tab == "closes":
+        context, url = stale.page.context, stale.page.url
+        stale.page.close()
+        context.set_offline(False)
+        new_page(context).goto(url)
+        (kept,) = wait_for(lambda: studio.work(stale.campaign)[0]["set_aside"])
+        assert_rings(kept["regions"][0]["geometry"], TRIANGLE)
+        return
+    stale.submit()
+    expect(stale.page.locator("#saved")).to_have_text("Sending…")
+    stale.page.context.set_offline(False)
+    stale.page.get_by_role("button", name="Keep both").click()
+    stale.has("cat", 2)
+    expect(stale.page.locator("#note")).to_contain_text("More")
+    stale.press("Control+Enter")
+    stale.finished()
+    assert [len(each["regions"]) for each in studio.sent(stale.campaign)] == [1, 2]
+
+
+@pytest.mark.parametrize("edit", ["a stray point", "a new shape"])
+def test_only_a_changed_answer_takes_back_a_waiting_submission_and_the_banner_says_so(start, studio, edit):
+    easel = start()
+    alert = easel.page.get_by_role("alert")
+    easel.ready()
+    easel.page.context.set_offline(True)
+    easel.outline(TRIANGLE)
+    easel.submit()
+    expect(alert).to_contain_text("cannot be reached")
+    easel.click(*SQUARE[:1] if edit == "a stray point" else [*SQUARE, SQUARE[0]])
+    easel.page.context.set_offline(False)
+    if edit == "a new shape":
+        easel.saved()
+        expect(alert).to_contain_text("has not been submitted")
+        easel.press("Control+Enter")
+    easel.finished()
+    assert len(studio.sent(easel.campaign)[0]["regions"]) == (1 if edit == "a stray point" else 2)
+
+
 def test_a_refused_region_is_pointed_out_and_the_drawing_stays(start, studio):
     easel = start()
     easel.outline(TRIANGLE)

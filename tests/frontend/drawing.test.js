@@ -47,8 +47,16 @@ test("undo takes back points, then whole steps, and redo returns them", () => {
   assert.deepEqual(shapes()[0][0][0][2], [70, 75]);
 });
 
-test("a click on an edge inserts a vertex, and Alt+click deletes one", () => {
+test("a click on the edge of a shape that was just closed starts its neighbour", () => {
+  const neighbour = [[60, 20], [90, 20], [90, 50], [60, 50]];
   outline(SQUARE);
+  outline(neighbour);
+  assert.deepEqual(shapes(), [[[SQUARE]], [[neighbour]]]);
+});
+
+test("a click on an edge of a shape that the user selected inserts a vertex, and Alt+click deletes one", () => {
+  outline(SQUARE);
+  click([60, 60]);
   click([30, 11]);
   assert.deepEqual(shapes()[0][0][0], SQUARE.toSpliced(1, 0, [30, 10]));
   click([10, 10], { alt: true });

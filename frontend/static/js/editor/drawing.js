@@ -28,6 +28,7 @@ export class Drawing {
   /** @type {Tool} */ tool = "polygon";
   /** @type {Shape | undefined} Stands in for the selected shape, or a new one, during a drag. */ dragged;
   /** @type {number | undefined} */ selectedId;
+  /** The selected shape is so only because it was just drawn. */ justDrawn = false;
   /** @type {Place | undefined} */ vertex;
   /** @type {Set<string>} */ hidden = new Set();
   /** @type {(change: Change) => void} */ onChange = () => {};
@@ -86,7 +87,7 @@ export class Drawing {
   add(parts, box = false) {
     const tag = this.requireWord();
     const shape = { id: ++this.#lastId, tag, parts, box, seconds: Math.round((this.seconds - this.begun) * 10) / 10 };
-    [this.selectedId, this.vertex] = [shape.id, undefined];
+    [this.selectedId, this.vertex, this.justDrawn] = [shape.id, undefined, true];
     this.hidden.delete(tag);
     this.commit({ shapes: [...this.sheet.shapes, shape], absent: this.sheet.absent.filter((word) => word !== tag) });
   }
@@ -113,6 +114,7 @@ export class Drawing {
   /** @param {Shape} [shape] @param {Place} [vertex] */
   select(shape, vertex) {
     [this.selectedId, this.vertex, this.word] = [shape?.id, vertex, shape?.tag ?? this.word];
+    this.justDrawn = false;
     if (shape) this.hidden.delete(shape.tag);
     this.onChange("view");
   }

@@ -16,10 +16,14 @@ import { resolveConflict, warn, warnIfPassing } from "../editor/page.js";
 
 const SAVE_AFTER = 700;
 const RETRY_AFTER = 3000;
+const NOT_SUBMITTED = "The drawing has changed, so it has not been submitted. Submit it again when you are ready.";
 
-/** @type {(id: number, revision: number, draft: Draft) => Promise<unknown>} */
-export const send = (id, revision, { regions, absent, seconds }) =>
-  call("POST", `/assignments/${id}/submit`, { regions, absent, seconds, revision });
+/** @type {(id: number, revision: number, draft: Draft, version?: number | string) => Promise<unknown>} */
+export const send = (id, revision, { regions, absent, seconds }, version) =>
+  call("POST", `/assignments/${id}/submit`, { regions, absent, seconds, revision, draft_version: version });
+
+/** @param {Assignment} assignment */
+const nameOf = ({ id, revision }) => `${id}.${revision}`;
 
 export class Session {
   /** @type {number | undefined} */ #timer;
@@ -27,6 +31,7 @@ export class Session {
   #shelved = true;
   #over = false;
   #refused = false;
+  #takenBack = false;
   /** @type {Draft | undefined} The first draft whose call failed. It may have arrived all the same. */ #lastSent;
 
   /** @param {Assignment} assignment @param {Shelf} shelf @param {{onDone: (counted: boolean) => void, onRefused: (message: string) => void}} handlers */
@@ -34,7 +39,7 @@ export class Session {
     this.assignment = assignment;
     this.shelf = shelf;
     this.handlers = handlers;
-    this.name = `${assignment.id}.${assignment.revision}`;
+    this.name = nameOf(assignment);
     const kept = shelf.get(this.name);
     const { draft, dirty, rival } = reconcile(kept, assignment.draft, assignment.draft_version);
     const { photo, tags: words, add_words: addWords } = assignment;
@@ -57,18 +62,27 @@ export class Session {
   /** Call it once the drawing is on the screen. */
   start() {
     this.shelf.remove(this.name);
+    this.#showNote();
     $("#saved").textContent = "";
     if (this.kept.dirty || this.kept.queued || this.drawing.sheet.shapes.length) this.#keep({}, 0);
   }
 
-  /** An edit takes back a submission that is still waiting for the network. */
+  /** A change to the answer takes back a submission that is still waiting for the network. A stray point does not. */
   edited() {
     if (this.#refused) warn();
     this.#refused = false;
-    this.#keep({ draft: this.drawing.toDraft(), dirty: true, queued: false }, SAVE_AFTER);
+    const draft = this.drawing.toDraft();
+    const queued = this.kept.queued && same({ ...draft, pending: undefined }, { ...this.kept.draft, pending: undefined });
+    if (this.kept.queued && !queued) {
+      this.#takenBack = true;
+      warn(NOT_SUBMITTED);
+    }
+    this.#keep({ draft, dirty: true, queued }, SAVE_AFTER);
   }
 
   submit() {
+    if (this.#takenBack) warn();
+    this.#takenBack = false;
     this.#keep({ draft: this.drawing.toDraft(), dirty: true, queued: true }, 0);
   }
 
@@ -82,6 +96,11 @@ export class Session {
   sync() {
     clearTimeout(this.#timer);
     this.#turn = this.#turn.then(() => this.#push());
+  }
+
+  #showNote() {
+    $("#note").hidden = !this.assignment.note;
+    $("#note span").textContent = this.assignment.note;
   }
 
   /** @param {Partial<Kept>} changes @param {number} [syncAfter] */
@@ -107,20 +126,20 @@ export class Session {
     try {
       if (queued) {
         $("#editor").inert = true;
-        await send(id, revision, draft);
+        await send(id, revision, draft, version);
         return this.#end(true);
       }
       const saved = await call("PUT", `/assignments/${id}/draft`, { draft, version });
       this.#keep({ version: saved.version, dirty: this.kept.draft !== draft });
-      if (this.#lastSent) warn();
+      if (this.#lastSent) warn(this.#takenBack ? NOT_SUBMITTED : undefined);
       this.#lastSent = undefined;
     } catch (/** @type {any} */ error) {
       if (this.#over) return;
       $("#editor").inert = false;
-      if (warnIfPassing(error)) {
+      if ((this.#takenBack && !error.status) || warnIfPassing(error)) {
         this.#lastSent ??= draft;
         this.#timer ??= this.#later(RETRY_AFTER);
-      } else if (error.status === 409) await this.#conflict(error.message, Boolean(queued));
+      } else if (error.status === 409) await this.#conflict(error.message);
       else {
         // The draft stays, here and on the server, for the worker to fix.
         this.#keep({ queued: false }, queued ? 0 : undefined);
@@ -130,10 +149,10 @@ export class Session {
     }
   }
 
-  /** @param {string} message @param {boolean} submitting */
-  async #conflict(message, submitting) {
+  /** @param {string} message */
+  async #conflict(message) {
     /** @type {Assignment | {status?: number, revision?: undefined}} */
-    const now = submitting ? { status: 404 } : await call("GET", `/assignments/${this.assignment.id}`).catch((error) => error);
+    const now = await call("GET", `/assignments/${this.assignment.id}`).catch((error) => error);
     if (now.revision === undefined && now.status !== 404) return this.#keep({}, RETRY_AFTER);
     if (now.revision === undefined) {
       toast(`${message} What you drew here is kept for the campaign’s owner.`);
@@ -141,8 +160,17 @@ export class Session {
     }
     // A save whose answer was lost on the way looks like another tab's.
     const rival = now.draft && ![this.kept.draft, this.#lastSent].some((own) => own && now.draft && same(own, now.draft));
+    if (rival || now.revision !== this.assignment.revision) {
+      // The worker has not seen the other draft, or why the photo came back, so it is theirs to submit again.
+      this.#takenBack ||= Boolean(this.kept.queued);
+      warn(this.#takenBack ? NOT_SUBMITTED : undefined);
+      if (nameOf(now) !== this.name) this.shelf.remove(this.name);
+      [this.assignment, this.name] = [now, nameOf(now)];
+      this.#keep({ queued: false });
+      this.#showNote();
+    }
     if (rival && now.draft) await resolveConflict(this.drawing, now.draft);
-    [this.assignment, this.#lastSent] = [now, undefined];
+    this.#lastSent = undefined;
     this.#keep({ version: now.draft_version }, 0);
   }
 

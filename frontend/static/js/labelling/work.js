@@ -30,7 +30,8 @@ async function leftOver() {
     /** @type {Assignment | null} */
     const assignment = kept && (await call("GET", `/assignments/${id}`).catch(unlessFinal));
     if (assignment?.revision === revision) return assignment;
-    if (kept?.queued) await send(id, revision, kept.draft).catch(unlessFinal);
+    // Work on a revision that has been sent back is refused, but kept for the export.
+    if (kept?.queued || (kept?.dirty && assignment)) await send(id, revision, kept.draft).catch(unlessFinal);
     else if (kept?.dirty) await call("PUT", `/assignments/${id}/draft`, kept).catch(unlessFinal);
     shelf.remove(name);
   }
@@ -49,8 +50,6 @@ async function advance() {
     opened = new Session(assignment, shelf, { onDone, onRefused });
     await editor.open(opened.drawing, assignment.photo.url);
     warn();
-    $("#note").hidden = !assignment.note;
-    $("#note span").textContent = assignment.note;
     (session = opened).start();
     preload(assignment);
     await guideOnce(`${user}/${campaign}`);

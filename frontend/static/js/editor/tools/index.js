@@ -27,5 +27,9 @@ const TOOLS = {
 /** The selected shape can be reshaped without changing tools. @param {Drawing} drawing @param {Press} press */
 export function begin(drawing, press) {
   const drawsAnew = drawing.pending.length || press.shift || ["trace", "hole", "part"].includes(drawing.tool);
-  return (!drawsAnew && pressHandle(drawing, press)) || TOOLS[drawing.tool](drawing, press);
+  const handle = !drawsAnew && pressHandle(drawing, press);
+  if (!handle) return TOOLS[drawing.tool](drawing, press);
+  // A click on the edge of a shape that was just closed starts its neighbour. Pressing a vertex has selected the shape.
+  const startsNeighbour = drawing.justDrawn && drawing.tool === "polygon" && !press.alt;
+  return startsNeighbour ? { ...handle, click: pressPolygon(drawing, press).click } : handle;
 }

@@ -43,7 +43,7 @@ export function closePolygon(drawing) {
   drawing.pending = [];
   if (drawing.tool === "hole" || drawing.tool === "part") drawing.tool = "polygon";
   if (!changed) return drawing.add([[ring]]);
-  [drawing.selectedId, drawing.vertex] = [changed.id, undefined];
+  [drawing.selectedId, drawing.vertex, drawing.justDrawn] = [changed.id, undefined, true];
   drawing.replace({ ...changed, box: false });
 }
 
