@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 
 from django.db import transaction
 
@@ -113,12 +112,10 @@ def _import(dataset: Dataset, complete: bool, parts: Sequence[Part], record: Pho
 
 
 def _by_label_file(record: PhotoRecord) -> dict[str, list[RegionRecord]]:
-    """By the file's full path. A region's `where` starts with its path inside the folder that was read."""
-    named = defaultdict(list)
+    by_file = defaultdict(list)
     for region in record.regions:
-        named[region.where.rpartition(", annotation ")[0]].append(region)
-    root = record.path.parents[len(Path(record.name).parts) - 1] if named else Path()
-    return {printable(root.resolve() / name): regions for name, regions in named.items()}
+        by_file[printable(region.file)].append(region)
+    return by_file
 
 
 def _source(record: PhotoRecord) -> str:

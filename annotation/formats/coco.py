@@ -28,7 +28,7 @@ def read_coco(file: Path, root: Path, found: Collection) -> set[str] | None:
     if (data := _load(file, name)) is None:
         return None
     images, categories = _by_id(data, "images", name), _by_id(data, "categories", name)
-    photos = _find_photos(images, file, root, found)
+    photos, source = _find_photos(images, file, root, found), file.resolve()
     for number, entry in enumerate(_entries(data, "annotations", name), 1):
         where = f"{name}, annotation {_id(entry['id']) if 'id' in entry else f'number {number}'}"
         image = _id(entry.get("image_id"))
@@ -40,7 +40,7 @@ def read_coco(file: Path, root: Path, found: Collection) -> set[str] | None:
                 if word not in photo.keywords:
                     photo.keywords.append(word)
                 shape, box, frame = _geometry(entry, _frame(images[image].get("width"), images[image].get("height")))
-                photo.regions.append(RegionRecord(Outline(word, shape, box), where, frame))
+                photo.regions.append(RegionRecord(Outline(word, shape, box), source, where, frame))
             except AnnorError as error:
                 found.skipped.append(Skipped(photo.name, f"{where}: {error}"))
     return {photo.name for photo in photos.values()}

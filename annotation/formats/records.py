@@ -22,9 +22,10 @@ class Skipped:
 
 @dataclass(frozen=True)
 class RegionRecord:
-    """`where` is its place in the label file, and `frame` the width and height that the file gives its photo."""
+    """`where` is its place in the label `file`, and `frame` the width and height that the file gives its photo."""
 
     outline: "Outline"
+    file: Path
     where: str
     frame: tuple[int, int] | None = None
 
