@@ -42,10 +42,9 @@ class LabelSet:
         (self.covered.add if covered else self.covered.discard)(photo)
         self._changes.append(photo)
 
-    def answer(self, photo: int, word: str) -> bool | None:
-        """Yes, no, or None where nobody has said."""
-        implied = False if photo in self.covered and word in self.exhaustive else None
-        return self.answers.get(photo, {}).get(word, implied)
+    def known(self, photo: int) -> dict[str, bool]:
+        """A photo's answers, and the noes that its silence implies."""
+        return dict.fromkeys(self.exhaustive if photo in self.covered else (), False) | self.answers.get(photo, {})
 
     def absent(self, word: str) -> int:
         """About how many photos are known not to have a word."""

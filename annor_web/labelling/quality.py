@@ -24,7 +24,7 @@ def truth(photo: Photo) -> Answer:
     """What is known of a gold photo: its imported or approved regions, and the words that it does not have."""
     known = set(regions.gold().filter(photo=photo).values_list("pk", flat=True))
     outlines = [row.outline for row in regions.standing(photo) if row.pk in known]
-    answers = dict.fromkeys(photo.dataset.exhaustive if photo.covered else (), False)
+    answers = dict.fromkeys(photo.exhaustive, False)
     answers |= {word: label.present for word, label in labels.standing(photo).items()}
     return Answer(outlines, frozenset(word for word, present in answers.items() if not present))
 

@@ -66,6 +66,11 @@ class Photo(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def exhaustive(self) -> list[str]:
+        """The words for which having no label means "no"."""
+        return self.dataset.exhaustive if self.covered else []
+
 
 class Origin(models.IntegerChoices):
     """A higher one outranks a lower."""

@@ -64,7 +64,7 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
         # Answering a suggestion on a shared photo shows its word to everyone, so private words are not offered.
         public = public_words()
         confident, best = ([each for each in some if each.tag in public] for some in (confident, best))
-    settled = {*labels, *(photo.dataset.exhaustive if photo.covered else ())}
+    settled = {*labels, *photo.exhaustive}
     found.tags += [_suggested(each, photo) for each in confident if each.tag not in settled]
     # A complete dataset's silence counts as "no", but a likely tag that it missed is worth asking about.
     shown = {*labels, *(each.tag for each in found.tags)}

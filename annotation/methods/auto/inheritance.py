@@ -1,6 +1,6 @@
 """A verified copy passes on its labels. The embedding alone loses a copy that is blurred, tinted or embossed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -45,7 +45,7 @@ class Inheritance:
         for copy in self._finder.glance(photo, alike, _standing_out(vector, near)):
             # A tag may lie in a part of the copy that this photo lacks; a "no" says nothing of a part it adds.
             shares = {True: area(copy.overlap_in_copy), False: area(copy.overlap)}
-            for word, present in _answers(copy.photo, labels):
+            for word, present in (pair for each in labels for pair in each.known(copy.photo).items()):
                 found.setdefault(word, []).append(Evidence(copy.photo, TRUST * shares[present], present))
         return {
             word: max(said, key=lambda evidence: evidence.weight)
@@ -58,9 +58,3 @@ def _standing_out(vector: np.ndarray, near: Neighbourhood) -> list[int]:
     cosines = centred(near.vectors) @ centred(vector)
     first, *second = largest(cosines, 2)
     return [near.photos[first]] if cosines[first] > cosines[second].max(initial=NEAR - MARGIN) + MARGIN else []
-
-
-def _answers(photo: int, labels: Sequence[LabelSet]) -> Iterator[tuple[str, bool]]:
-    for each in labels:
-        implied = dict.fromkeys(each.exhaustive if photo in each.covered else (), False)
-        yield from (implied | each.answers.get(photo, {})).items()

@@ -47,7 +47,7 @@ def profile(sources: Sequence[Source], words: Sequence[str], itself: int | None)
                 present[index] += len(examples.members[word])
                 sums[index] += examples.sums[word]
         if itself is not None and itself in examples.rows:
-            answers = np.array([labels.answer(itself, word) for word in words])
+            answers = np.array(list(map(labels.known(itself).get, words)))
             present, absent = present - np.equal(answers, True), absent - np.equal(answers, False)
             sums -= np.outer(np.equal(answers, True), examples.vectors[examples.rows[itself]])
     photos = sum(len(examples.photos) - (itself in examples.rows) for _, examples in sources)

@@ -22,15 +22,15 @@ from annotation.methods.auto.reading import Reading
 from annotation.methods.base import Suggestion
 from indexing.arrays import sigmoid
 from indexing.errors import NotIndexedError
-from indexing.networks.siglip import Siglip, shared_siglip
+from indexing.networks.siglip import shared_siglip
 from indexing.stores.base import Store
 
 
 class AutoTagger:
     """Implements `Tagger`."""
 
-    def __init__(self, store: Store, network: Siglip | None = None) -> None:
-        self.embeddings = Embeddings(store, network or shared_siglip())
+    def __init__(self, store: Store) -> None:
+        self.embeddings = Embeddings(store, shared_siglip())
         self._inheritance = Inheritance(store)
         meanings = Meanings(self.embeddings.of_words)
         self.prior = lru_cache(maxsize=8)(lambda words: Prior(words, meanings))
