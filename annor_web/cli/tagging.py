@@ -24,12 +24,13 @@ def tag(paths: list[Path], method: str, top: int | None, vocabulary: list[str] |
     output.note_skipped(skipped)
     set_up()
     from annor_web.library.access import teaching_datasets
+    from annor_web.library.labels import in_force
     from annor_web.tagging.files import tag_files
     from annor_web.tagging.parts import EMBEDDINGS, incompleteness, part_of
 
     if part_of(method) is EMBEDDINGS:
         output.prepare_model()
-    elif not teaching_datasets(None).filter(revision__gt=0).exists():
+    elif not in_force().filter(photo__dataset__in=teaching_datasets(None)).exists():
         output.note(f"{method} learns from labelled photos alone, and no shared dataset has any. See `annor import`.")
     output.note(incompleteness(part_of(method), teaching_datasets(None), labelled=True))
     with output.progress("Tagging", len(files), disable=sys.stdout.isatty()) as bar:

@@ -12,7 +12,7 @@ from django.utils import timezone
 from annor_web.accounts.models import User
 from annor_web.labelling.errors import ConflictError
 from annor_web.labelling.models import Region, Task
-from annor_web.library import labels
+from annor_web.library import changes, labels
 from annor_web.library.models import Label, Origin, Photo
 from annotation.regions.answers import Answer, Outline
 
@@ -55,7 +55,7 @@ def import_regions(photo: Photo, outlines: Sequence[Outline], source: str = "") 
     """
     given = {_key(each): each for each in (outline.to_json() for outline in outlines)}
     with transaction.atomic():
-        labels.lock(photo)
+        changes.lock(photo)
         rows = list(photo.regions.filter(Q(source=source, withdrawn=None) | Q(overruled=True), origin=Origin.IMPORT))
         had = {_row_key(row) for row in rows}
         new = [each for key, each in given.items() if key not in had]
@@ -63,7 +63,7 @@ def import_regions(photo: Photo, outlines: Sequence[Outline], source: str = "") 
         if new or dropped:
             in_force().filter(pk__in=dropped).update(withdrawn=timezone.now())
             _add(photo, new, origin=Origin.IMPORT, source=source)
-            labels.announce(photo)
+            changes.announce(photo)
 
 
 def imported_from(photo: Photo) -> set[str]:
@@ -73,7 +73,7 @@ def imported_from(photo: Photo) -> set[str]:
 @transaction.atomic
 def edit(photo: Photo, answer: Answer, author: User, version: str | None = None) -> None:
     """Make these the photo's regions. Words whose regions are unchanged keep their origin."""
-    labels.lock(photo)
+    changes.lock(photo)
     rows = standing(photo)
     had, given = {_row_key(row): row.word for row in rows}, {_key(o.to_json()): o.word for o in answer.outlines}
     changed = {(had | given)[key] for key in had.keys() ^ given.keys()}
@@ -85,7 +85,7 @@ def edit(photo: Photo, answer: Answer, author: User, version: str | None = None)
 def approve(photo: Photo, answer: Answer, author: User, cleared: Iterable[str] = ()) -> None:
     """Replace the regions of the answer's words and the `cleared` ones. Call it in a transaction."""
     if words := {*answer.words, *cleared}:
-        labels.announce(photo)
+        changes.announce(photo)
         in_force().filter(photo=photo, word__in=words).update(withdrawn=timezone.now(), overruled=True)
         _add(photo, (each.to_json() for each in answer.outlines), origin=Origin.CORRECTION, author=author)
         for word in sorted(answer.words):
@@ -108,7 +108,7 @@ def publish(task: Task, photo: Photo, regions: Sequence[Mapping[str, Any]], verd
 
 def respell_accepted(task: Task, photo: Photo, old: str, new: str) -> None:
     """Move what was approved for a word to another, which consensus will not do. Call it in a transaction."""
-    labels.announce(photo)
+    changes.announce(photo)
     for row in in_force().filter(photo=photo, word=old, origin=Origin.CORRECTION).order_by("id"):
         _add(photo, [row.outline.to_json() | {"tag": new}], origin=row.origin, author_id=row.author_id)
     own = Q(origin=Origin.CORRECTION)

@@ -10,7 +10,7 @@ from django.db import transaction
 from annor_web.jobs import queue, runner
 from annor_web.jobs.models import Job
 from annor_web.labelling.regions import import_regions, imported_from
-from annor_web.library import intake, labels
+from annor_web.library import changes, intake, labels
 from annor_web.library.models import Dataset, Origin, Photo
 from annor_web.tagging.parts import PARTS, Part
 from annor_web.threads import in_threads
@@ -129,4 +129,4 @@ def _set_exhaustive(dataset: Dataset, change: Callable[[set[str]], set[str]]) ->
     if (words := sorted(change(set(dataset.exhaustive)))) != dataset.exhaustive:
         dataset.exhaustive = words
         dataset.save(update_fields=["exhaustive"])
-        labels.next_revision(dataset.pk)
+        changes.next_revision(dataset.pk)

@@ -13,7 +13,7 @@ from PIL import Image
 from annor_web.accounts.models import User
 from annor_web.jobs import queue
 from annor_web.jobs.models import Job
-from annor_web.library import files
+from annor_web.library import changes, files
 from annor_web.library.models import Dataset, Photo, Status
 from indexing.photos.decode import check_size, decode
 
@@ -78,6 +78,7 @@ def take_in(dataset: Dataset, name: str, file: IO[bytes], then: Callable[[Photo]
             files.save(photo.key, files.ORIGINAL, file)
             files.save_rendition(photo.key, "thumbnail", decoded.image)
             with transaction.atomic():
+                photo.revision = changes.next_revision(dataset.pk)
                 photo.save()
                 return Intake(photo, decoded.image, then(photo))
         except Exception as error:
@@ -90,5 +91,5 @@ def take_in(dataset: Dataset, name: str, file: IO[bytes], then: Callable[[Photo]
         photo = same.get()
         if name not in (photo.name, *photo.other_names):
             photo.other_names.append(name)
-            photo.save(update_fields=["other_names"])
+            changes.announce(photo, other_names=photo.other_names)
         return Intake(photo, None, then(photo))

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Mapping
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annor_web.accounts.models import User
-from annor_web.library.models import Dataset, Label, Origin, Photo
+from annor_web.library.changes import announce
+from annor_web.library.models import Label, Origin, Photo
 from annotation.lexicon.words import clean_word
 from indexing.errors import AnnorError
 
@@ -62,20 +63,3 @@ def replace_crowd(photo: Photo, earlier: list[int], verdicts: Mapping[str, bool]
     new = [Label(photo=photo, word=word, present=present, origin=Origin.CROWD) for word, present in verdicts.items()]
     announce(photo)
     return [label.pk for label in Label.objects.bulk_create(new)]
-
-
-def lock(photo: Photo) -> None:
-    """Make other writers of the dataset's labels wait until this transaction ends."""
-    Dataset.objects.filter(pk=photo.dataset_id).update(revision=F("revision"))
-
-
-def next_revision(dataset_id: int) -> int:
-    """The update locks the dataset's row until commit, so revisions become visible in order."""
-    dataset = Dataset.objects.filter(pk=dataset_id)
-    dataset.update(revision=F("revision") + 1)
-    return dataset.values_list("revision", flat=True).get()
-
-
-def announce(photo: Photo, **changes: bool) -> None:
-    """Tell every process that the photo's labels or regions have changed."""
-    Photo.objects.filter(pk=photo.pk).update(revision=next_revision(photo.dataset_id), **changes)

@@ -11,10 +11,8 @@ class Dataset(models.Model):
     teaches = models.BooleanField(default=True)
     # The words for which a covered photo's silence means "no". Empty unless the dataset is complete.
     exhaustive = models.JSONField(default=list)
-    # Counts changes to its labels, so that every process can tell what it has not seen.
+    # Counts changes to its photos and labels, so that every process can tell what it has not seen.
     revision = models.BigIntegerField(default=0)
-    # The revision at which a labelled photo last left: no row remains to say which, so readers start over.
-    reset_revision = models.BigIntegerField(default=0)
 
     class Meta:
         constraints = [
@@ -32,6 +30,11 @@ class Status(models.TextChoices):
     FAILED = "failed"
 
 
+class OutsideBin(models.Manager["Photo"]):
+    def get_queryset(self) -> models.QuerySet["Photo"]:
+        return super().get_queryset().filter(binned=None)
+
+
 class Photo(models.Model):
     """`width` and `height` are those of the upright, full-size photo."""
 
@@ -45,15 +48,25 @@ class Photo(models.Model):
     size = models.BigIntegerField()
     width = models.IntegerField()
     height = models.IntegerField()
+    title = models.TextField(default="")
+    caption = models.TextField(default="")
+    identifier = models.TextField(default="")
+    rights = models.TextField(default="")
+    # The time on the camera's clock, kept as if it were UTC.
+    taken = models.DateTimeField(null=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     error = models.TextField(default="")
     # Whether its keypoints and tiles are in the index; they follow its first tags.
     described = models.BooleanField(default=False)
     # Whether a complete label file lists it.
     covered = models.BooleanField(default=False)
-    # The dataset's revision when this photo's labels last changed.
+    # The dataset's revision when this photo last changed.
     revision = models.BigIntegerField(default=0)
     created = models.DateTimeField(auto_now_add=True)
+    binned = models.DateTimeField(null=True)
+
+    objects = OutsideBin()
+    with_bin = models.Manager["Photo"]()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "sha256"], name="one_photo_for_same_bytes")]
@@ -70,6 +83,20 @@ class Photo(models.Model):
     def exhaustive(self) -> list[str]:
         """The words for which having no label means "no"."""
         return self.dataset.exhaustive if self.covered else []
+
+
+class Departure(models.Model):
+    """That a photo left a dataset, which its own row can no longer say."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="departures")
+    photo = models.BigIntegerField()
+    revision = models.BigIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["dataset", "revision"])]
+
+    def __str__(self) -> str:
+        return f"photo {self.photo} left at revision {self.revision}"
 
 
 class Origin(models.IntegerChoices):
@@ -95,3 +122,13 @@ class Label(models.Model):
 
     def __str__(self) -> str:
         return f"{self.word}: {'yes' if self.present else 'no'}"
+
+
+class WordRule(models.Model):
+    """`word` is an alias of `means` or, if that is empty, hidden."""
+
+    word = models.CharField(max_length=100, unique=True)
+    means = models.CharField(max_length=100, default="")
+
+    def __str__(self) -> str:
+        return self.word

@@ -3,8 +3,8 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
+from annor_web.library.changes import announce_departure
 from annor_web.library.files import delete_files
-from annor_web.library.labels import next_revision
 from annor_web.library.models import Dataset, Photo
 from annor_web.tagging.parts import forget
 
@@ -24,8 +24,7 @@ def delete_dataset(dataset: Dataset) -> None:
 def _delete(dataset_id: int, photos: QuerySet[Photo]) -> None:
     with transaction.atomic():
         keys = dict(photos.values_list("pk", "key"))
-        if photos.filter(revision__gt=0).exists():
-            Dataset.objects.filter(pk=dataset_id).update(reset_revision=next_revision(dataset_id))
+        announce_departure(dataset_id, keys)
         photos.delete()
     forget(keys)
     for key in keys.values():

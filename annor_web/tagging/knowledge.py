@@ -1,13 +1,15 @@
 """Each dataset's labels in this process's memory, brought up to date before every answer."""
 
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from annor_web.library import changes
 from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import in_force
-from annor_web.library.models import Dataset, Photo
+from annor_web.library.models import Dataset
 from annotation.labels import LabelSet
 from annotation.lexicon.starter import starter_words
 
@@ -34,17 +36,15 @@ def _catch_up(dataset: Dataset) -> LabelSet:
     revision, labels = _seen.get(dataset.pk, (0, LabelSet()))
     if revision == dataset.revision:
         return labels
-    if revision < dataset.reset_revision:
-        revision, labels = 0, LabelSet()
 
-    # A change that lands between these reads has a later revision, and is read again next time.
-    changed = Photo.objects.filter(dataset=dataset, revision__gt=revision)
-    covered = dict(changed.values_list("pk", "covered"))
+    left, changed = changes.since(dataset, revision)
+    covered = set(changed.filter(covered=True).values_list("pk", flat=True))
     answers: dict[int, dict[str, bool]] = defaultdict(dict)
     for photo, word, present in in_force().filter(photo__in=changed).values_list("photo", "word", "present"):
-        answers[photo][word] = present
-    for photo in covered:
-        labels.set(photo, answers[photo], covered[photo])
+        answers[photo][sys.intern(word)] = present
+    known = labels.answers.keys() & {*left, *changed.values_list("pk", flat=True)} if revision else ()
+    for photo in sorted({*known, *covered, *answers}):
+        labels.set(photo, answers[photo], photo in covered)
     labels.exhaustive = frozenset(dataset.exhaustive)
 
     for gone in _seen.keys() - set(Dataset.objects.values_list("pk", flat=True)):

@@ -3,12 +3,14 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from PIL import Image
 
 from annor_web.jobs.handlers import Handler
 from annor_web.jobs.models import Job
+from annor_web.library.changes import announce
 from annor_web.library.files import open_file
+from annor_web.library.labels import in_force
 from annor_web.library.models import Dataset, Photo, Status
 from annor_web.tagging import generations
 from annor_web.tagging.taggers import store_of, tagger
@@ -33,13 +35,15 @@ class Part(Handler):
     undone: dict[str, Any]
 
     def run(self, job: Job, image: Image.Image | None = None) -> None:
-        if photo := Photo.objects.filter(pk=job.subject).first():
+        if photo := Photo.with_bin.filter(pk=job.subject).first():
             image = image or pixels_of(photo)
             for each in generations.live():
                 tagger(self.method, each).add({photo.pk: image})
 
     def commit(self, job: Job) -> None:
-        if not Photo.objects.filter(pk=job.subject).update(**self.done):
+        if photo := Photo.with_bin.filter(pk=job.subject).first():
+            announce(photo, **self.done)
+        else:
             forget([job.subject])  # It was deleted meanwhile.
 
     def has(self, photo: Photo) -> bool:
@@ -90,6 +94,6 @@ def incompleteness(part: Part, datasets: QuerySet[Dataset], labelled: bool = Fal
     if oldest and not store_of(generations.serving()).get(part.space, [oldest]):
         return "The index has lost photos. An admin can rebuild it with `annor reindex`."
     lacking = Photo.objects.filter(dataset__in=datasets, **part.undone)
-    if count := (lacking.filter(revision__gt=0) if labelled else lacking).count():
+    if count := (lacking.filter(Exists(in_force().filter(photo=OuterRef("pk")))) if labelled else lacking).count():
         return f"The index is incomplete: {count:,} {'photo is' if count == 1 else 'photos are'} not in it yet."
     return ""

@@ -1,6 +1,7 @@
 """What every reader gives: photos on disk with their labels, and what could not be used."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,17 @@ class RegionRecord:
     frame: tuple[int, int] | None = None
 
 
+@dataclass(frozen=True)
+class Details:
+    """What is said of a photo besides its tags. `taken` is the time on the camera's clock, with no zone."""
+
+    title: str = ""
+    caption: str = ""
+    identifier: str = ""
+    rights: str = ""
+    taken: datetime | None = None
+
+
 @dataclass
 class PhotoRecord:
     """`name` is the path inside the folder that was read, and `table` the keyword table that lists it."""
@@ -39,6 +51,7 @@ class PhotoRecord:
     keywords: list[str] = field(default_factory=list)
     regions: list[RegionRecord] = field(default_factory=list)
     table: Path | None = None
+    details: Details = Details()
 
 
 @dataclass

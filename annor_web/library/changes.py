@@ -1,0 +1,45 @@
+"""Each dataset's revisions, by which every process learns what has changed. Call the writers in a transaction."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import F, QuerySet
+
+from annor_web.library.models import Dataset, Departure, Photo
+
+
+def lock(photo: Photo) -> None:
+    """Make other writers of the dataset's labels wait until this transaction ends."""
+    Dataset.objects.filter(pk=photo.dataset_id).update(revision=F("revision"))
+
+
+def next_revision(dataset_id: int) -> int:
+    """The update locks the dataset's row until commit, so revisions become visible in order."""
+    dataset = Dataset.objects.filter(pk=dataset_id)
+    dataset.update(revision=F("revision") + 1)
+    return dataset.values_list("revision", flat=True).get()
+
+
+def announce(photo: Photo, **fields: Any) -> None:
+    """Say that the photo's labels, regions, names, details or status have changed, and set these `fields`."""
+    announce_all(photo.dataset_id, [photo.pk], **fields)
+
+
+def announce_all(dataset_id: int, photos: Collection[int], **fields: Any) -> None:
+    """The same for photos of one dataset, and for those that have just come into it."""
+    Photo.with_bin.filter(pk__in=photos, dataset=dataset_id).update(revision=next_revision(dataset_id), **fields)
+
+
+def announce_departure(dataset_id: int, photos: Collection[int]) -> None:
+    """Say that photos have left a dataset: for another, for the bin, or for good."""
+    revision = next_revision(dataset_id)
+    Departure.objects.bulk_create(Departure(dataset_id=dataset_id, photo=pk, revision=revision) for pk in photos)
+
+
+def since(dataset: Dataset, revision: int) -> tuple[list[int], QuerySet[Photo]]:
+    """The photos that left after `revision`, and those in the dataset that changed. Apply them in that order.
+
+    A change that lands while these are read has a later revision than `dataset`, and is read again next time.
+    """
+    left = dataset.departures.filter(revision__gt=revision).values_list("photo", flat=True)
+    return list(left) if revision else [], Photo.objects.filter(dataset=dataset, revision__gt=revision)
