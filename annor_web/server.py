@@ -17,8 +17,8 @@ from annor_web.accounts.invitations import first_admin_path
 from annor_web.jobs.supervisor import Workers
 from annor_web.jobs.sweep import forget_old_jobs
 from annor_web.library.demo import load_demo
+from annor_web.search import shelves
 from annor_web.tagging.model import request_model
-from annor_web.tagging.taggers import tagger
 from indexing.errors import AnnorError
 from indexing.networks.sessions import cores
 from indexing.photos.decode import MAX_BYTES
@@ -80,4 +80,4 @@ def _listen(host: str, port: int) -> socket.socket:
 def _warm_up() -> None:
     """Do now what the first visitor would otherwise wait for."""
     get_resolver().reverse_dict  # noqa: B018
-    tagger()
+    shelves.warm_up()

@@ -6,10 +6,13 @@ from django.urls import include, path
 from annor_web import views
 from annor_web.accounts import views as accounts
 from annor_web.library import views as library
+from annor_web.search import views as search
 
 urlpatterns = [
     path("", library.library, name="library"),
     path("photos/<int:pk>", library.photo, name="photo"),
+    path("search", search.search, name="search"),
+    path("review", search.review, name="review"),
     path("login", accounts.LoginView.as_view(), name="login"),
     path("logout", auth.LogoutView.as_view(), name="logout"),
     path("join/<str:secret>", accounts.join, name="join"),

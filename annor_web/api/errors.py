@@ -24,9 +24,13 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, InvalidError):
         return Response({"detail": " ".join(error.messages)}, 400)
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):
-        detail = " ".join(f"{field}: {_first(problems)}" for field, problems in error.detail.items())
-        return Response({"detail": detail, "fields": error.detail}, 400)
+        return Response({"detail": in_words(error), "fields": error.detail}, 400)
     return exception_handler(exceptions.NotFound() if isinstance(error, Http404) else error, context)
+
+
+def in_words(error: exceptions.ValidationError) -> str:
+    fields = error.detail if isinstance(error.detail, dict) else {"error": error.detail}
+    return " ".join(f"{field}: {_first(problems)}" for field, problems in fields.items())
 
 
 def _first(problems: Any) -> Any:

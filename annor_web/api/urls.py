@@ -23,6 +23,7 @@ urlpatterns = [
     path("me", accounts.MeView.as_view()),
     path("me/password", accounts.PasswordView.as_view()),
     path("", include("annor_web.tagging.urls")),
+    path("", include("annor_web.search.urls")),
     path("schema", schema, name="schema"),
     path("docs", docs, name="api-docs"),
 ]

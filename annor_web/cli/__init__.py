@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from annor_web.cli import doctor, evaluate, importing, reindex, search, serving, tagging, users
+from annor_web.cli import doctor, evaluate, evaluate_search, importing, reindex, search, serving, tagging, users
 from annor_web.failures import plain_message
 
 
@@ -28,6 +28,7 @@ for command in (
     doctor.doctor,
 ):
     annor.add_command(command)
+evaluate.evaluate.add_command(evaluate_search.search)
 
 
 def main() -> None:

@@ -1,6 +1,8 @@
 """Each dataset's revisions, by which every process learns what has changed. Call the writers in a transaction."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -28,6 +30,12 @@ def announce(photo: Photo, **fields: Any) -> None:
 def announce_all(dataset_id: int, photos: Collection[int], **fields: Any) -> None:
     """The same for photos of one dataset, and for those that have just come into it."""
     Photo.with_bin.filter(pk__in=photos, dataset=dataset_id).update(revision=next_revision(dataset_id), **fields)
+
+
+def announce_each(photos: Iterable[Photo]) -> None:
+    """The same for photos of any datasets, which are locked in order so that two writers cannot deadlock."""
+    for dataset_id, some in groupby(sorted(photos, key=attrgetter("dataset_id")), attrgetter("dataset_id")):
+        announce_all(dataset_id, [photo.pk for photo in some])
 
 
 def announce_departure(dataset_id: int, photos: Collection[int]) -> None:

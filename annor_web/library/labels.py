@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from annor_web.accounts.models import User
-from annor_web.library.changes import announce
+from annor_web.library.changes import announce, announce_each
 from annor_web.library.models import Label, Origin, Photo
 from annotation.lexicon.words import clean_word
 from indexing.errors import AnnorError
@@ -24,24 +24,42 @@ def standing(photo: Photo) -> dict[str, Label]:
     return {label.word: label for label in in_force().filter(photo=photo).select_related("author")}
 
 
-@transaction.atomic
+def corrections_by(author: User) -> QuerySet[Label]:
+    return in_force().filter(origin=Origin.CORRECTION, author=author)
+
+
 def correct(photo: Photo, text: str, present: bool, author: User) -> None:
-    word, labels = clean_word(text), standing(photo)
-    if (last := labels.get(word)) is None and len(labels) >= MAX_WORDS:
-        raise AnnorError(f"A photo has at most {MAX_WORDS:,} tags.")
-    if not (last and (last.origin, last.author, last.present) == (Origin.CORRECTION, author, present)):
-        Label.objects.create(photo=photo, word=word, present=present, origin=Origin.CORRECTION, author=author)
-        announce(photo)
+    correct_all({photo: present}, text, author)
 
 
 @transaction.atomic
+def correct_all(answers: Mapping[Photo, bool], text: str, author: User) -> tuple[str, list[int]]:
+    """Gives the word as it is stored, and the new labels' ids. An answer that the author gave last is not repeated."""
+    word = clean_word(text)
+    about = in_force().filter(photo__in=answers)
+    last = {label.photo_id: (label.origin, label.author_id, label.present) for label in about.filter(word=word)}
+    counts = about.exclude(photo__in=last).order_by().values("photo").annotate(words=Count("word", distinct=True))
+    if counts.filter(words__gte=MAX_WORDS).exists():
+        raise AnnorError(f"A photo has at most {MAX_WORDS:,} tags.")
+    new = Label.objects.bulk_create(
+        Label(photo=photo, word=word, present=present, origin=Origin.CORRECTION, author=author)
+        for photo, present in answers.items()
+        if last.get(photo.pk) != (Origin.CORRECTION, author.pk, present)
+    )
+    announce_each(label.photo for label in new)
+    return word, [label.pk for label in new]
+
+
 def undo(photo: Photo, text: str, author: User) -> None:
     """Withdraw the author's latest correction of a word, so that whatever stood before it stands again."""
-    own = in_force().filter(photo=photo, word=clean_word(text), origin=Origin.CORRECTION, author=author)
-    if label := own.last():
-        label.withdrawn = timezone.now()
-        label.save(update_fields=["withdrawn"])
-        announce(photo)
+    if label := corrections_by(author).filter(photo=photo, word=clean_word(text)).last():
+        withdraw(in_force().filter(pk=label.pk))
+
+
+@transaction.atomic
+def withdraw(labels: QuerySet[Label]) -> None:
+    announce_each(Photo.objects.filter(pk__in=labels.values("photo")).only("dataset"))
+    labels.update(withdrawn=timezone.now())
 
 
 def import_keywords(photo: Photo, words: Collection[str], covered: bool, source: str = "") -> None:

@@ -69,10 +69,7 @@ class CopiesOfFileView(APIView):
     @extend_schema(parameters=[TopSerializer], request=QueryFileSerializer, responses=CopiesSerializer)
     def post(self, request: Request) -> Response:
         """Copies of a file, among your own and the shared photos. The file is not stored."""
-        file = validated(QueryFileSerializer, request.data)["file"]
-        with naming(file.name), files.decoding:
-            image = decode(file.file).image
-        return _copies(request, image, user_of(request).pk)
+        return _copies(request, posted_image(request), user_of(request).pk)
 
 
 class StatusView(APIView):
@@ -90,6 +87,12 @@ class RetryView(APIView):
         """Try a failed download of the model again."""
         request_model()
         return _status(request)
+
+
+def posted_image(request: Request) -> Image.Image:
+    file = validated(QueryFileSerializer, request.data)["file"]
+    with naming(file.name), files.decoding:
+        return decode(file.file).image
 
 
 def _status(request: Request) -> Response:

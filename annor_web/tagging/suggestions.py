@@ -10,12 +10,13 @@ from annor_web.library.models import Label, Photo, Status
 from annor_web.tagging.knowledge import current_labels, public_words
 from annor_web.tagging.parts import EMBEDDINGS, NOT_INDEXED_YET, incompleteness, part_of
 from annor_web.tagging.taggers import tagger
+from annotation.methods.auto.choice import WORTH_ASKING
 from annotation.methods.base import Evidence, Suggestion
 from indexing.errors import AnnorError
 from indexing.geometry import Geometry
 
-# How many doubtful suggestions to offer, and the least score worth a person's time.
-MAYBE, WORTH_ASKING = 5, 0.2
+# How many doubtful suggestions to offer.
+MAYBE = 5
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
-"""Fit the arrays that ship with the `auto` method: the mean photo, the prior's weights and the judge.
+"""Fit the arrays that ship with the `auto` method: the mean photo, the prior's weights and the judges.
 
-python scripts/fit_auto DATA SCRATCH.sqlite3
+python scripts/fit_auto DATA SCRATCH.sqlite3 [photos] [prior] [judge] [word_judge]
 
 DATA holds corel5k/, msrc/ and coco128/, laid out as docs/benchmarks.md says. SCRATCH keeps the embeddings.
 `judgements.csv` is model-labelled: the ten likeliest starter words of 120 photos, each marked right or wrong.
@@ -8,12 +8,13 @@ DATA holds corel5k/, msrc/ and coco128/, laid out as docs/benchmarks.md says. SC
 
 import csv
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import corpora
 import numpy as np
-from episodes import CODE_NAMES, Episode, Simulator
+from episodes import Simulator
+from questions import photo_rows, word_rows
 from training import logistic, train_judge
 
 from annotation.methods.auto.fitted import FOLDER, fitted
@@ -60,45 +61,35 @@ def fit_prior(tagger: AutoTagger, coco: corpora.Corpus) -> np.ndarray:
     return logistic(*map(np.concatenate, zip(*tables, strict=True)))
 
 
-def rows(simulator: Simulator, episode: Episode, reticence: float) -> Iterator[tuple[np.ndarray, ...]]:
-    """Keywords name only some of what a photo shows, by `reticence` in log-odds.
-
-    Only a complete dataset tells that. Elsewhere it is set aside, and a score is the chance of being shown.
-    """
-    rng, first = simulator.rng, episode.labels[0]
-    words = tuple(sorted(first.answered))
-    offsets = reticence * np.array([word not in CODE_NAMES and word not in first.exhaustive for word in words])
-    copies = rng.permutation(list(first.answers))[: 1 + len(episode.queries) // 12].tolist()
-    for photo in episode.queries + copies:
-        vector = simulator.near_copy(photo) if photo in copies else simulator.corpus.vectors[photo]
-        if reading := simulator.tagger.read(vector, episode.labels, words):
-            truth = np.array([episode.senses.get(w, w) in simulator.corpus.keywords[photo] for w in words])
-            base = reading.cues[:, 0] + offsets
-            # Most words are plainly absent: a sample of those stands for all.
-            chance = np.where(truth | (base > -3) | (reading.cues[:, 7] > 0.5), 1, min(1, 15 / len(words)))
-            kept = rng.random(len(words)) < chance
-            yield reading.cues[kept], reading.signs[kept], base[kept], truth[kept], 1 / chance[kept]
-
-
-def main(data: str, scratch: str) -> None:
-    rng = np.random.default_rng(0)
-    tagger = AutoTagger(open_store(f"sqlite://{scratch}"))
-    corel, msrc, coco = corpora.load(Path(data), tagger.embeddings)
-    corel = corel.only(rng.permutation(list(corel.keywords))[VALIDATION:].tolist())
-    save("photos", np.float16, **fit_photos(tagger, corel, msrc, coco))
-    save("prior", weights=fit_prior(tagger, coco))
-
+def fit_judge(tagger: AutoTagger, rng, simulated: list, kinds: list[str], rows: Callable, queries: int) -> dict:
     table = []
-    for corpus, rounds in ((corel, 90), (msrc, 40), (coco, 25)):
+    for corpus, rounds in simulated:
         terms, truth = prior_table(tagger, corpus)
         ones = np.ones(len(truth))
         (reticence,) = logistic(ones[:, None], truth, ones, terms @ fitted("prior")["weights"])
-        simulator = Simulator(corpus, tagger, rng, queries=50)
-        kinds = [simulator.complete, simulator.partial, simulator.corrections, *[simulator.code_names] * 4]
+        simulator = Simulator(corpus, tagger, rng, queries)
         for kind in kinds * rounds:
-            table += rows(simulator, kind(), min(reticence, 0))
+            table += rows(simulator, getattr(simulator, kind)(), min(reticence, 0))
         print(f"{len(corpus.keywords)} photos, reticence {reticence:.2f}, {len(table)} questions so far")
-    save("judge", **train_judge(*map(np.concatenate, zip(*table, strict=True)), rng))
+    return train_judge(*map(np.concatenate, zip(*table, strict=True)), rng)
+
+
+def main(data: str, scratch: str, *wanted: str) -> None:
+    wanted = wanted or ("photos", "prior", "judge", "word_judge")
+    tagger = AutoTagger(open_store(f"sqlite://{scratch}"))
+    corel, msrc, coco = corpora.load(Path(data), tagger.embeddings)
+    rng = np.random.default_rng(0)
+    corel = corel.only(rng.permutation(list(corel.keywords))[VALIDATION:].tolist())
+    simulated, kinds = [(corel, 90), (msrc, 40), (coco, 25)], ["complete", "partial", "corrections"]
+    if "photos" in wanted:
+        save("photos", np.float16, **fit_photos(tagger, corel, msrc, coco))
+    if "prior" in wanted:
+        save("prior", weights=fit_prior(tagger, coco))
+    if "judge" in wanted:
+        save("judge", **fit_judge(tagger, rng, simulated, kinds + ["code_names"] * 4, photo_rows, 50))
+    if "word_judge" in wanted:
+        kinds += ["code_names"] + ["teaching"] * 4
+        save("word_judge", **fit_judge(tagger, np.random.default_rng(1), simulated, kinds, word_rows, 300))
 
 
 if __name__ == "__main__":

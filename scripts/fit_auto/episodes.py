@@ -6,7 +6,7 @@ import numpy as np
 from corpora import Corpus
 
 from annotation.labels import LabelSet
-from annotation.methods.auto.examples import centred
+from annotation.methods.auto.embeddings import centred
 from annotation.methods.auto.tagger import AutoTagger
 from indexing.arrays import largest, unit
 
@@ -79,6 +79,21 @@ class Simulator:
         others = [photo for photo in rest[: self._size(len(rest))] if kind == 1 and photo not in taught]
         background = LabelSet.from_keywords(self._keywords(others, 1), complete=True)
         return Episode([labels, background], queries, codes)
+
+    def teaching(self) -> Episode:
+        """A member who searches for a word, or for photos like one, and ticks the first hits right or wrong."""
+        queries, rest = self._split(everything=True)
+        word = str(self.rng.choice(sorted(set().union(*(self.corpus.keywords[photo] for photo in queries)))))
+        vectors = centred(np.array([self.corpus.vectors[photo] for photo in rest]))
+        truth = np.array([word in self.corpus.keywords[photo] for photo in rest])
+        name, direction = word, self.tagger.prior((word,)).directions[0]
+        if truth.any() and self.rng.random() < 0.5:
+            name, direction = str(self.rng.choice(CODE_NAMES)), self.rng.choice(vectors[truth])
+        labels, ticked = LabelSet(), self.rng.choice([0.3, 1])
+        for row in largest(vectors @ direction, self.rng.choice([5, 15, 40, 100])):
+            if self.rng.random() < ticked:
+                labels.set(rest[row], {name: bool(truth[row])})
+        return Episode([labels], queries, {name: word})
 
     def near_copy(self, photo: int) -> np.ndarray:
         """The embedding of another shot of the same thing."""

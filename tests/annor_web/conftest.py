@@ -7,6 +7,7 @@ from rest_framework.test import APIClient
 from annor_web.accounts.users import add_token, add_user
 from annor_web.jobs import runner
 from annor_web.library.models import Dataset, Label, Origin, Photo
+from annor_web.search import shelves
 from annor_web.tagging import knowledge, taggers
 from tests.photos import jpeg
 from tests.shapes import region
@@ -72,6 +73,7 @@ def _fresh_installation(transactional_db, settings, tmp_path, network):
     taggers._store.cache_clear()
     taggers._opened.cache_clear()
     knowledge._seen.clear()
+    shelves._kept.clear()
 
 
 @pytest.fixture

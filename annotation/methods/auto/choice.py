@@ -9,6 +9,8 @@ from annotation.methods.auto.prior import Prior
 
 # The owner's words are shown when more likely than not. A word that nobody asked for must be surer.
 CONFIDENT, CONFIDENT_STARTER = 0.5, 0.75
+# The least score that is worth asking a person about.
+WORTH_ASKING = 0.2
 # A photo with fewer confident tags than this also gets starter words that are merely more likely than not.
 FEW = 2
 # In a list of the N best, the owner's words lead down to this score.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotation.methods.auto.examples import centred
+from annotation.methods.auto.embeddings import centred
 from annotation.methods.auto.fitted import fitted
 from annotation.methods.auto.neighbourhood import Neighbourhood, Profile
 from annotation.methods.auto.prior import Prior
@@ -11,52 +11,60 @@ from indexing.arrays import sigmoid, unit
 # The Gaussian process has the kernel exp(DECAY × (cosine − 1)).
 DECAY, NOISE = 2, 0.15
 VOTE_SHARPNESS = 12
+# The cue that holds how much of the process's variance the answers account for.
+EXPLAINED = 5
 
 
 def cues(
-    vector: np.ndarray, prior: Prior, near: Neighbourhood, overall: Profile
+    vectors: np.ndarray, prior: Prior, near: Neighbourhood, overall: Profile
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The cues, of shape (words, cues); each neighbour's weight in the fit, of shape (photos, words); and how
-    much of each word's variance at this photo its refusals account for."""
-    query, neighbours = centred(vector), centred(near.vectors)
-    cosines = neighbours @ query
-    kernel = np.exp(DECAY * (neighbours @ neighbours.T - 1)) + NOISE * np.eye(len(neighbours))
-    closeness = np.exp(DECAY * (cosines - 1))
+    """Tagging asks about one photo and many words; search about many photos and one word.
+
+    Returns the cues, of shape (photos, words, cues); each neighbour's weight in the fit, of shape (photos,
+    neighbours, words); and how much of each word's variance at each photo its refusals account for.
+    """
+    queries, neighbours = centred(vectors), centred(near.vectors)
+    cosines = queries @ neighbours.T
+    kernel, closeness = kernel_of(neighbours), np.exp(DECAY * (cosines - 1))
     weights = _fit(kernel, closeness, near.known)
 
-    logits = prior.logits(np.vstack([vector, near.vectors]))
-    expected = sigmoid(logits)
-    correction = (weights * (near.yes - expected[1:])).sum(0)
+    logits, of_neighbours = np.split(prior.logits(np.vstack([vectors, near.vectors])), [len(vectors)])
+    correction = (weights * (near.yes - sigmoid(of_neighbours))).sum(1)
     # Here a photo with no answer counts as neutral, which shows how densely a word's examples lie.
-    density = np.linalg.solve(kernel, closeness) @ near.yes
+    density = (weights[..., 0] if near.known.all() else np.linalg.solve(kernel, closeness.T).T) @ near.yes
     votes = np.exp(VOTE_SHARPNESS * cosines)
     # A word that means nothing to the network has a prior as low on its own examples as anywhere.
-    on_examples = (votes @ (near.yes * logits[1:]) + 1e-6 * logits[0]) / (votes @ near.yes + 1e-6)
+    on_examples = (votes @ (near.yes * of_neighbours) + 1e-6 * logits) / (votes @ near.yes + 1e-6)
 
     count, prototypes = overall.present, unit(overall.sums)
     # The metric plays down the few ways in which all photos differ most, and what no word describes.
-    telling = fitted("photos")["metric"] @ query
+    telling = queries @ fitted("photos")["metric"]
     spread = np.square(overall.sums).sum(1)
     columns = [
-        logits[0],
+        logits,
         on_examples,
         np.arcsinh(20 * correction),
-        np.arcsinh(20 * (expected[0] + correction)),
-        np.arcsinh(20 * (weights * near.yes).sum(0)),
-        closeness @ weights,
+        np.arcsinh(20 * (sigmoid(logits) + correction)),
+        np.arcsinh(20 * (weights * near.yes).sum(1)),
+        (closeness[..., None] * weights).sum(1),
         np.arcsinh(20 * density),
-        np.arcsinh(50 * votes @ near.yes / votes.sum()),
-        (cosines[:, None] * near.yes).max(0),
-        (cosines[:, None] * (near.known & ~near.yes)).max(0),
-        np.full(len(count), cosines.max()),
-        prototypes @ query,
-        prototypes @ telling / np.sqrt(query @ telling),
+        np.arcsinh(50 * votes @ near.yes / votes.sum(1, keepdims=True)),
+        (cosines[..., None] * near.yes).max(1),
+        (cosines[..., None] * (near.known & ~near.yes)).max(1),
+        cosines.max(1, keepdims=True),
+        queries @ prototypes.T,
+        telling @ prototypes.T / np.sqrt((queries * telling).sum(1, keepdims=True)),
         (spread - count) / np.maximum(count * (count - 1), 1),  # The mean cosine between its examples.
         1 / (1 + count),
         1 / np.sqrt(1 + overall.absent),
         np.log((count + 1) / (overall.photos + 2)).clip(-8),
     ]
-    return np.stack(columns, axis=1).astype(np.float32), weights, (closeness @ (weights * ~near.yes)).clip(0)
+    refused = (closeness[..., None] * weights * ~near.yes).sum(1).clip(0)
+    return np.stack(np.broadcast_arrays(*columns), axis=-1).astype(np.float32), weights, refused
+
+
+def kernel_of(neighbours: np.ndarray) -> np.ndarray:
+    return np.exp(DECAY * (neighbours @ neighbours.T - 1)) + NOISE * np.eye(len(neighbours))
 
 
 def _fit(kernel: np.ndarray, closeness: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -64,8 +72,8 @@ def _fit(kernel: np.ndarray, closeness: np.ndarray, known: np.ndarray) -> np.nda
     groups: dict[bytes, list[int]] = {}
     for word, mask in enumerate(np.ascontiguousarray(known.T)):
         groups.setdefault(mask.tobytes(), []).append(word)
-    weights = np.zeros(known.shape)
+    weights = np.zeros((len(closeness), *known.shape))
     for words in groups.values():
         rows = np.flatnonzero(known[:, words[0]])[:, None]
-        weights[rows, words] = np.linalg.solve(kernel[rows, rows.T], closeness[rows])
+        weights[:, rows, words] = np.linalg.solve(kernel[rows, rows.T], closeness.T[rows[:, 0]]).T[..., None]
     return weights

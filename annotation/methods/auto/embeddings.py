@@ -3,17 +3,25 @@
 import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image
 
+from annotation.methods.auto.fitted import fitted
 from indexing.arrays import unit
 from indexing.networks.sessions import cores
-from indexing.networks.siglip import Siglip
+from indexing.networks.siglip import DIMENSIONS, Siglip
+from indexing.signs import sign_code
 from indexing.stores.base import Store
 
-PHOTOS, WORDS = "siglip2_photos", "siglip2_words"
+PHOTOS, CODES, WORDS = "siglip2_photos", "siglip2_codes", "siglip2_words"
 PROMPTS = ("a photo with {} in it.", "a close-up photo of {}.", "a photo tagged {}")
+
+
+def centred(vectors: np.ndarray) -> np.ndarray:
+    """Without what all photos share, so that cosines between photos tell them apart."""
+    return unit(vectors - fitted("photos")["mean"])
 
 
 class Embeddings:
@@ -21,6 +29,7 @@ class Embeddings:
 
     def __init__(self, store: Store, network: Siglip) -> None:
         self._store, self._network = store, network
+        self.of_text = lru_cache(maxsize=256)(self._of_text)
 
     def of_image(self, image: Image.Image) -> np.ndarray:
         return _unpack(_pack(self._network.embed_photo(image)))
@@ -28,17 +37,41 @@ class Embeddings:
     def of_photos(self, photos: Collection[int]) -> dict[int, np.ndarray]:
         return {photo: _unpack(blob) for photo, blob in self._store.get(PHOTOS, photos).items()}
 
+    def matrix(self, photos: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """A row for each photo, and whether it has an embedding. One that has none gets zeros."""
+        blobs, blank = self._store.get(PHOTOS, photos), bytes(2 * DIMENSIONS)
+        rows = _unpack(b"".join(blobs.get(photo, blank) for photo in photos)).reshape(-1, DIMENSIONS)
+        return rows, np.array([photo in blobs for photo in photos], bool)
+
+    def codes(self, photos: Collection[int]) -> dict[int, bytes]:
+        """The sign codes of the centred embeddings, which are a sixteenth as much to read."""
+        codes = self._store.get(CODES, photos)
+        if lacking := [photo for photo in photos if photo not in codes]:
+            codes |= {photo: sign_code(centred(vector)) for photo, vector in self.of_photos(lacking).items()}
+        return codes
+
+    def among(self, photos: Collection[int]) -> list[int]:
+        """Those of the photos that have an embedding, in order."""
+        return sorted(self.codes(photos)) if photos else []
+
     def put(self, vectors: Mapping[int, np.ndarray]) -> None:
-        self._store.put(PHOTOS, {photo: _pack(vector) for photo, vector in vectors.items()})
+        blobs = {photo: _pack(vector) for photo, vector in vectors.items()}
+        self._store.put(PHOTOS, blobs)
+        self._store.put(CODES, {photo: sign_code(centred(_unpack(blob))) for photo, blob in blobs.items()})
 
     def add(self, images: Mapping[int, Image.Image]) -> None:
         self.put({photo: self._network.embed_photo(image) for photo, image in images.items()})
 
     def remove(self, photos: Collection[int]) -> None:
+        self._store.delete(CODES, photos)
         self._store.delete(PHOTOS, photos)
 
     def photos(self) -> set[int]:
         return self._store.ids(PHOTOS)
+
+    def _of_text(self, text: str) -> np.ndarray:
+        """For a search, which is not worth storing, and should not wait for more than one prompt."""
+        return unit(self._network.embed_text(PROMPTS[0].format(text)))
 
     def of_words(self, words: Sequence[str]) -> list[np.ndarray]:
         keys = {word: _key(word) for word in words}

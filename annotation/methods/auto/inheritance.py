@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from annotation.labels import LabelSet
-from annotation.methods.auto.examples import centred
+from annotation.methods.auto.embeddings import centred
 from annotation.methods.auto.layouts import Layouts
 from annotation.methods.auto.neighbourhood import Neighbourhood
 from annotation.methods.base import Evidence

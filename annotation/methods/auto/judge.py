@@ -9,6 +9,17 @@ from collections.abc import Mapping
 import numpy as np
 
 from annotation.methods.auto.neighbourhood import Profile
+from indexing.arrays import sigmoid
+
+# In log-odds, by a refusal of the very same photo. The judge alone would take one refusal as a sign that a word is
+# unwanted anywhere; this keeps its effect to photos like the refused one.
+MOST_LOWERING = 12
+
+
+def scores(net: Mapping[str, np.ndarray], cues: np.ndarray, refused: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    """A probability for each row of cues."""
+    moved = shift(layers(cues, net)[1], signs)
+    return sigmoid(cues[:, 0] + np.maximum(moved, -MOST_LOWERING * refused))
 
 
 def directions(overall: Profile) -> np.ndarray:

@@ -1,13 +1,15 @@
 """The labelled photos nearest to a photo, and what is known of each word there and overall."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from annotation.labels import LabelSet
-from annotation.methods.auto.examples import Examples, centred
+from annotation.methods.auto.embeddings import centred
+from annotation.methods.auto.examples import Examples
 from indexing.arrays import largest, unit
+from indexing.networks.siglip import DIMENSIONS
 
 NEIGHBOURS = 100
 # A word with few examples can be crowded out of the nearest photos, so the likeliest words add their own.
@@ -39,18 +41,19 @@ class Neighbourhood:
 def profile(sources: Sequence[Source], words: Sequence[str], itself: int | None) -> Profile:
     """Leaves out the photo `itself`."""
     present, absent = np.zeros((2, len(words)))
-    sums = np.zeros((len(words), sources[0][1].vectors.shape[1]))
+    sums = np.zeros((len(words), DIMENSIONS))
     for labels, examples in sources:
         for index, word in enumerate(words):
             absent[index] += labels.absent(word)
-            if word in examples.members:
-                present[index] += len(examples.members[word])
-                sums[index] += examples.sums[word]
+            if count := examples.count(word):
+                present[index] += count
+                sums[index] += examples.total(word)
         if itself is not None and itself in examples.rows:
             answers = np.array(list(map(labels.known(itself).get, words)))
             present, absent = present - np.equal(answers, True), absent - np.equal(answers, False)
-            sums -= np.outer(np.equal(answers, True), examples.vectors[examples.rows[itself]])
-    photos = sum(len(examples.photos) - (itself in examples.rows) for _, examples in sources)
+            sums -= np.outer(np.equal(answers, True), centred(examples.vectors.of(examples.rows_of([itself]))))
+    sums[present == 0] = 0  # What rounding leaves of a word's only example has no direction.
+    photos = sum(len(examples.rows) - (itself in examples.rows) for _, examples in sources)
     return Profile(present, sums.astype(np.float32), absent, photos)
 
 
@@ -59,46 +62,32 @@ def neighbourhood(
 ) -> Neighbourhood:
     query = centred(vector)
     likely = [words[index] for index in largest(unit(overall.sums) @ query, LIKELY_WORDS)]
-    found: dict[int, Source] = {}
-    nearest: dict[int, float] = {}
-    nearest_with: dict[str, dict[int, float]] = {word: {} for word in likely}
-    for source in sources:
-        examples = source[1]
-        cosines = examples.vectors @ query
-        near = _closest(examples, cosines, np.arange(len(cosines)), NEIGHBOURS)
-        nearest |= near
-        found |= dict.fromkeys(near, source)
-        for word in likely:
-            rows = np.array([examples.rows[photo] for photo in examples.members.get(word, ())], int)
-            near = _closest(examples, cosines, rows, EXAMPLES_EACH)
-            nearest_with[word] |= near
-            found |= dict.fromkeys(near, source)
-
-    chosen = _best(nearest, NEIGHBOURS, itself).union(
-        *(_best(near, EXAMPLES_EACH, itself) for near in nearest_with.values())
-    )
-    return _gather({photo: found[photo] for photo in sorted(chosen)}, words)
+    counts = [NEIGHBOURS, *(EXAMPLES_EACH for _ in likely)]
+    nearest: list[dict[int, float]] = [{} for _ in counts]
+    for _, examples in sources:
+        # One more than each count, in case the photo itself is among them.
+        wanted = [(None, NEIGHBOURS + 1), *((examples.rows_with(word), EXAMPLES_EACH + 1) for word in likely)]
+        for cosines, found in zip(nearest, examples.vectors.nearest(query, wanted), strict=True):
+            cosines |= found
+    chosen = (closest(cosines, count, itself) for cosines, count in zip(nearest, counts, strict=True))
+    return gather(sources, set().union(*chosen), words)
 
 
-def _closest(examples: Examples, cosines: np.ndarray, rows: np.ndarray, count: int) -> dict[int, float]:
-    """One more than `count`, in case the photo itself is among them."""
-    rows = rows[largest(cosines[rows], count + 1)]
-    return {examples.photos[row]: cosine for row, cosine in zip(rows, cosines[rows].tolist(), strict=True)}
+def closest(cosines: Mapping[int, float], count: int, itself: int | None = None) -> list[int]:
+    return sorted(cosines.keys() - {itself}, key=lambda photo: (-cosines[photo], photo))[:count]
 
 
-def _best(cosines: Mapping[int, float], count: int, itself: int | None) -> set[int]:
-    return set(sorted(cosines.keys() - {itself}, key=lambda photo: (-cosines[photo], photo))[:count])
-
-
-def _gather(photos: Mapping[int, Source], words: Sequence[str]) -> Neighbourhood:
-    column = {word: index for index, word in enumerate(words)}
+def gather(sources: Sequence[Source], chosen: Collection[int], words: Sequence[str]) -> Neighbourhood:
+    photos, column = sorted(chosen), {word: index for index, word in enumerate(words)}
+    vectors = np.empty((len(photos), DIMENSIONS), np.float32)
     yes, known = np.zeros((2, len(photos), len(words)), bool)
-    exhaustive = {labels: [word in labels.exhaustive for word in words] for labels, _ in set(photos.values())}
-    for labels, mask in exhaustive.items():
-        known[[photo in labels.covered for photo in photos]] = mask
-    for row, (photo, (labels, _)) in enumerate(photos.items()):
-        for word, present in labels.answers[photo].items():
-            if word in column:
-                yes[row, column[word]], known[row, column[word]] = present, True
-    vectors = np.array([examples.uncentred(photo) for photo, (_, examples) in photos.items()])
-    return Neighbourhood(list(photos), vectors, yes, known)
+    for labels, examples in sources:
+        if not (own := {photo: row for row, photo in enumerate(photos) if photo in examples.rows}):
+            continue
+        vectors[list(own.values())] = examples.vectors.of(examples.rows_of(own))
+        known[[row for photo, row in own.items() if photo in labels.covered]] = [w in labels.exhaustive for w in words]
+        for photo, row in own.items():
+            for word, present in labels.answers[photo].items():
+                if word in column:
+                    yes[row, column[word]], known[row, column[word]] = present, True
+    return Neighbourhood(photos, vectors, yes, known)

@@ -55,19 +55,22 @@ class Meanings:
     def __call__(self, words: Sequence[str]) -> list[Meaning]:
         if new := [word for word in words if word not in self._known]:
             for word, vector in zip(new, self._embed(new), strict=True):
-                direction = unit(vector - self._common)
-                self._known[word] = Meaning(direction, self.facets[np.argmax(self.directions @ direction)])
+                self._known[word] = self.of_vector(vector)
         return [self._known[word] for word in words]
+
+    def of_vector(self, embedding: np.ndarray) -> Meaning:
+        direction = unit(embedding - self._common)
+        return Meaning(direction, self.facets[np.argmax(self.directions @ direction)])
 
 
 class Prior:
     """The prior of a fixed list of words."""
 
-    def __init__(self, words: Sequence[str], meanings: Meanings) -> None:
-        self.meanings = meanings(words)
+    def __init__(self, meanings: Sequence[Meaning], background: Meanings) -> None:
+        self.meanings = meanings
         self.directions = np.array([meaning.direction for meaning in self.meanings])
-        self._background = meanings.directions
-        self._in_facet = np.eye(meanings.facets.max() + 1, dtype=np.float32)[meanings.facets]
+        self._background = background.directions
+        self._in_facet = np.eye(background.facets.max() + 1, dtype=np.float32)[background.facets]
         self._facets = [meaning.facet for meaning in self.meanings]
         self._starter = np.array([bool(meaning.phrases) for meaning in self.meanings])
         self._others = self.directions[~self._starter]

@@ -9,14 +9,11 @@ from annotation.methods.auto import judge
 from annotation.methods.auto.fitted import fitted
 from annotation.methods.auto.neighbourhood import Neighbourhood
 from annotation.methods.base import Evidence
-from indexing.arrays import largest, sigmoid
+from indexing.arrays import largest
 
 EVIDENCE = 5
 # Photos less alike than this shape a score too little to be shown as its reason.
 MIN_WEIGHT = 0.01
-# In log-odds, by a refusal of the very same photo. The judge alone would take one refusal as a sign that a word is
-# unwanted anywhere; this keeps its effect to photos like the refused one.
-MOST_LOWERING = 12
 
 
 @dataclass(frozen=True)
@@ -32,9 +29,8 @@ class Reading:
     inherited: Mapping[str, Evidence] = field(default_factory=dict)
 
     def scores(self) -> dict[str, float]:
-        shift = judge.shift(judge.layers(self.cues, fitted("judge"))[1], self.signs)
-        logits = self.cues[:, 0] + np.maximum(shift, -MOST_LOWERING * self.refused)
-        scores = dict(zip(self.words, sigmoid(logits).tolist(), strict=True))
+        judged = judge.scores(fitted("judge"), self.cues, self.refused, self.signs)
+        scores = dict(zip(self.words, judged.tolist(), strict=True))
         for word in self.inherited.keys() & scores.keys():
             scores[word] += self.inherited[word].weight * (self.inherited[word].present - scores[word])
         return scores

@@ -16,7 +16,7 @@ from annotation.methods.auto.cues import cues
 from annotation.methods.auto.embeddings import Embeddings
 from annotation.methods.auto.examples import Examples
 from annotation.methods.auto.inheritance import Inheritance
-from annotation.methods.auto.neighbourhood import neighbourhood, profile
+from annotation.methods.auto.neighbourhood import Source, neighbourhood, profile
 from annotation.methods.auto.prior import Meanings, Prior
 from annotation.methods.auto.reading import Reading
 from annotation.methods.base import Suggestion
@@ -32,8 +32,8 @@ class AutoTagger:
     def __init__(self, store: Store) -> None:
         self.embeddings = Embeddings(store, shared_siglip())
         self._inheritance = Inheritance(store)
-        meanings = Meanings(self.embeddings.of_words)
-        self.prior = lru_cache(maxsize=8)(lambda words: Prior(words, meanings))
+        self.meanings = Meanings(self.embeddings.of_words)
+        self.prior = lru_cache(maxsize=8)(lambda words: Prior(self.meanings(words), self.meanings))
         self._examples: WeakKeyDictionary[LabelSet, Examples] = WeakKeyDictionary()
 
     def add(self, images: Mapping[int, Image.Image]) -> None:
@@ -86,15 +86,20 @@ class AutoTagger:
         """None if there is nothing to learn from."""
         if not words:
             return None
-        sources = [(each, self._examples.setdefault(each, Examples(self.embeddings))) for each in labels]
-        for each, examples in sources:
-            examples.follow(each)
+        sources = self.sources(labels)
         overall = profile(sources, words, itself)
         if not overall.photos:
             return None
         near = neighbourhood(vector, sources, words, overall, itself)
-        found, weights, refused = cues(vector, self.prior(words), near, overall)
-        return Reading(words, found, judge.directions(overall), near, weights, refused)
+        found, weights, refused = cues(vector[None], self.prior(words), near, overall)
+        return Reading(words, found[0], judge.directions(overall), near, weights[0], refused[0])
+
+    def sources(self, labels: Sequence[LabelSet]) -> list[Source]:
+        """Each set of labels with its photos' vectors, up to date."""
+        sources = [(each, self._examples.setdefault(each, Examples(self.embeddings))) for each in labels]
+        for each, examples in sources:
+            examples.follow(each)
+        return sources
 
     def _vector(self, photo: Image.Image | int) -> np.ndarray:
         if isinstance(photo, Image.Image):

@@ -6,10 +6,11 @@ const csrf = () => document.querySelector("meta[name=csrf-token]").content;
 
 /** `path` is relative to the API's root, or a `next` link from a paged list. */
 export async function call(method, path, body) {
+  const isForm = body instanceof FormData;
   const response = await fetch(path.startsWith("http") ? localPart(path) : ROOT + path, {
     method,
-    headers: { "Content-Type": "application/json", "X-CSRFToken": csrf() },
-    body: body && JSON.stringify(body),
+    headers: { "X-CSRFToken": csrf(), ...(!isForm && { "Content-Type": "application/json" }) },
+    body: isForm ? body : body && JSON.stringify(body),
   }).catch(() => Promise.reject(new Error(OFFLINE)));
   const data = await response.json().catch(() => null);
   if (!response.ok) throw failure(response.status, data);

@@ -13,10 +13,12 @@ export function el(spec, properties = {}, ...children) {
 
 let toastTimer;
 
-export function toast(message) {
+/** With `undo`, it has a button for that, and stays longer. */
+export function toast(message, undo) {
   Object.assign($("#toast"), { textContent: message, hidden: false });
+  if (undo) $("#toast").append(el("button", { type: "button", onclick: reporting(undo) }, "Undo"));
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => ($("#toast").hidden = true), 6000);
+  toastTimer = setTimeout(() => ($("#toast").hidden = true), undo ? 15_000 : 6000);
 }
 
 /** Wraps an event handler so that its failure is shown. */

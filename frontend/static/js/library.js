@@ -1,19 +1,26 @@
 // The library page.
 
 import { call } from "./api.js";
-import { $, refreshParts, reporting } from "./dom.js";
-import { Grid } from "./grid.js";
+import { $, el, refreshParts, reporting } from "./dom.js";
+import { Grid, tile } from "./grid.js";
 import { watchModel } from "./model.js";
+import "./search/box.js";
 import { listenForFiles } from "./sources.js";
 import { Uploads } from "./uploads.js";
+import { whenSettled } from "./waiting.js";
 
 const { dataset, target, maxBytes } = $("#library").dataset;
-const grid = new Grid(dataset);
+const grid = new Grid((photo) => {
+  const badge = photo.status !== "ready" && el("span.pill", {}, photo.status);
+  if (photo.status === "waiting") whenSettled(photo.id).then(() => badge.remove());
+  return tile(photo, `/photos/${photo.id}${dataset ? "?dataset" : ""}`, badge);
+});
+grid.show(`/photos${dataset ? `?dataset=${encodeURIComponent(dataset)}` : ""}`);
 const uploads = new Uploads({
   dataset: target,
   maxBytes: Number(maxBytes),
   suffixes: $("#files").accept.split(","),
-  onStored: (photo) => grid.prepend(photo),
+  onStored: (photo) => (!dataset || dataset === photo.dataset) && grid.prepend(photo),
   onIdle: () => refreshParts().catch(() => {}), // Only the counts depend on it.
 });
 listenForFiles((files, inFolder) => uploads.add(files, inFolder));

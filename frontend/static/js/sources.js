@@ -3,7 +3,7 @@
 import { $, reporting } from "./dom.js";
 
 /** Hidden files, and what operating systems leave about. */
-const isLitter = (name) => name.startsWith(".") || $("#library").dataset.litter.split(",").includes(name.toLowerCase());
+const isLitter = (name) => name.startsWith(".") || $("main").dataset.litter?.split(",").includes(name.toLowerCase());
 
 /** Calls `onFiles(files, inFolder)`. */
 export function listenForFiles(onFiles) {
@@ -17,6 +17,11 @@ export function listenForFiles(onFiles) {
       input.value = "";
     });
   }
+  listenForDrops(onFiles);
+}
+
+/** The same for files that are pasted or dropped. */
+export function listenForDrops(onFiles) {
   document.addEventListener("paste", (event) => onFiles([...event.clipboardData.files], false));
 
   // Dragging one of the page's own thumbnails also offers a file.

@@ -1,0 +1,1 @@
+"""Search, teaching a word from its hits, and the review queue."""

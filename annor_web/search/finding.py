@@ -1,0 +1,122 @@
+"""Running a search for someone. With no user, as on the command line, it sees the shared datasets alone."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.http import QueryDict
+from django.shortcuts import get_object_or_404
+from PIL import Image
+from rest_framework.exceptions import ValidationError
+
+from annor_web.accounts.models import User
+from annor_web.api.errors import in_words
+from annor_web.api.requests import validated
+from annor_web.library import access
+from annor_web.library.models import Dataset, Photo
+from annor_web.search.address import AddressSerializer, like_token
+from annor_web.search.shelves import auto, searcher_for
+from annotation.search.advice import related_words
+from annotation.search.catalogue import Filters
+from annotation.search.ranking import MOST_ROUNDS, START, Cursor, Hit, Ranking, Reason
+from annotation.search.searcher import Searcher
+from indexing.errors import AnnorError, NotIndexedError
+
+Address = Mapping[str, Any]  # What `AddressSerializer` gives.
+RELATED, RELATED_FROM = 12, 120
+_ALL_AT_ONCE = 8192
+
+
+@dataclass(frozen=True)
+class Found:
+    photo: Photo
+    score: float
+    why: tuple[Reason, ...]
+
+
+@dataclass(frozen=True)
+class Page:
+    """`tagged` counts the photos that match by people's tags, on any page. `word` is set if the query is one."""
+
+    results: list[Found]
+    cursor: Cursor | None
+    tagged: int
+    word: str | None
+    notice: str
+
+
+def search(user: User | None, address: Address, limit: int, cursor: Cursor = START, patient: bool = False) -> Page:
+    """A page may end early, with a cursor, unless the caller is `patient`."""
+    with _ranking(user, address) as (searcher, ranking):
+        hits, following = ranking.page(limit, cursor, None if patient else MOST_ROUNDS)
+        word, notice = searcher.interpret(address["q"]).word, _notice(searcher)
+    return Page(with_photos(hits), following, ranking.tagged, word, notice)
+
+
+def related(user: User, address: Address) -> list[str]:
+    with _ranking(user, address) as (searcher, ranking):
+        return related_words(searcher, address["q"], ranking.page(RELATED_FROM)[0], RELATED)
+
+
+def photo_ids(user: User | None, address: str) -> list[int]:
+    """Every hit of a search that is given as a query string."""
+    wanted, photos = read_address(QueryDict(address)), list[int]()
+    cursor: Cursor | None = START
+    while cursor is not None:  # Others may search between the rounds.
+        with _ranking(user, wanted, _ALL_AT_ONCE) as (_, ranking):
+            hits, cursor = ranking.page(_ALL_AT_ONCE, cursor)
+        photos += (hit.photo for hit in hits)
+    return list(dict.fromkeys(photos))
+
+
+def read_address(given: Mapping[str, Any]) -> Address:
+    """For callers outside the API, which need a plain message."""
+    try:
+        return validated(AddressSerializer, given)
+    except ValidationError as error:
+        raise AnnorError(in_words(error)) from error
+
+
+def token_of(image: Image.Image) -> str:
+    return like_token(auto().embeddings.of_image(image))
+
+
+def with_photos(hits: list[Hit]) -> list[Found]:
+    photos = Photo.objects.select_related("dataset").defer("dataset__exhaustive").in_bulk([hit.photo for hit in hits])
+    return [Found(photos[hit.photo], hit.score, hit.why) for hit in hits if hit.photo in photos]
+
+
+@contextmanager
+def _ranking(user: User | None, address: Address, round_size: int = 0) -> Iterator[tuple[Searcher, Ranking]]:
+    like, itself, dataset = address["like"], None, _dataset(user, address["dataset"])
+    if isinstance(like, int):
+        itself, like = like, _embedding(user, like)
+    filters = Filters(address["origin"], address["after"], address["before"], address["regions"], itself)
+    # An admin who searches a member's dataset finds what that member would.
+    with searcher_for((dataset and dataset.owner_id) or (user and user.pk), dataset) as searcher:
+        yield searcher, searcher.rank(address["q"], like, filters, address["closest"], round_size)
+
+
+def _dataset(user: User | None, name: str | None) -> Dataset | None:
+    if name is None:
+        return None
+    if user:
+        return access.dataset_named(user, name)
+    if dataset := access.own_and_shared(None).filter(name__iexact=name).first():
+        return dataset
+    raise AnnorError(f"There is no shared dataset “{name}”.")
+
+
+def _embedding(user: User | None, pk: int) -> np.ndarray:
+    photos = access.visible_photos(user) if user else Photo.objects.filter(dataset__owner=None)
+    if (vector := auto().embeddings.of_photos([get_object_or_404(photos, pk=pk).pk]).get(pk)) is None:
+        raise NotIndexedError
+    return vector
+
+
+def _notice(searcher: Searcher) -> str:
+    count = sum(np.count_nonzero(each.alive.rows) - np.count_nonzero(each.vectors.usable) for each in searcher.shelves)
+    these = "1 photo is" if count == 1 else f"{count:,} photos are"
+    return f"{these} not in the index, and can be found only by tags, names and captions." if count else ""

@@ -1,0 +1,75 @@
+"""The shapes of the search API, apart from the address."""
+
+from rest_framework import serializers
+
+from annor_web.library.serializers import MAX_ID, PhotoSerializer
+from annor_web.search.address import MAX_HITS
+from annotation.search.shelf import Match
+
+
+def _ids(**options: object) -> serializers.ListField:
+    each = serializers.IntegerField(min_value=1, max_value=MAX_ID)
+    return serializers.ListField(child=each, max_length=MAX_HITS, default=list, **options)  # type: ignore[arg-type]
+
+
+class ReasonSerializer(serializers.Serializer):
+    text = serializers.CharField(help_text="The word or words of the query; empty for a photo.")
+    by = serializers.ChoiceField(
+        [*(match.name.lower() for match in Match if match > 0), "suggestion", "description", "likeness"]
+    )
+    score = serializers.FloatField()
+
+
+class FoundSerializer(serializers.Serializer):
+    id = serializers.IntegerField(source="photo.pk")
+    file = serializers.CharField(source="photo.name")
+    score = serializers.FloatField(help_text="1 where people's tags settle it, and at most 0.99 for a guess.")
+    why = ReasonSerializer(many=True)
+    private = serializers.BooleanField(source="photo.dataset.owner_id")
+    photo = PhotoSerializer()
+
+
+class HitsSerializer(serializers.Serializer):
+    results = FoundSerializer(many=True)
+    next = serializers.CharField(allow_null=True)
+    tagged = serializers.IntegerField(help_text="How many photos match by people's tags, on all pages.")
+    word = serializers.CharField(allow_null=True, help_text="The tag that was searched for, if it is one.")
+    like = serializers.CharField(allow_null=True, help_text="Put it in the address to repeat a search by photo.")
+    notice = serializers.CharField(help_text="Set while some photos are not in the index.")
+
+
+class RelatedSerializer(serializers.Serializer):
+    results = serializers.ListField(child=serializers.CharField())
+    next = serializers.CharField(allow_null=True)
+
+
+class TurnQuerySerializer(serializers.Serializer):
+    start = serializers.IntegerField(min_value=0, max_value=10**6, default=0)
+    word = serializers.CharField(default=None, max_length=100, help_text="Ask about this word alone.")
+
+
+class TurnSerializer(serializers.Serializer):
+    word = serializers.CharField(allow_null=True)
+    results = FoundSerializer(many=True)
+    next = serializers.CharField(allow_null=True)
+
+
+class LessonSerializer(serializers.Serializer):
+    tag = serializers.CharField(max_length=300)
+    present = _ids(help_text="Photos that have the tag.")
+    absent = _ids(help_text="Photos that do not.")
+
+    def validate(self, lesson: dict) -> dict:
+        if set(lesson["present"]) & set(lesson["absent"]):
+            raise serializers.ValidationError({"absent": "A photo cannot both have the tag and lack it."})
+        return lesson
+
+
+class LabelsSerializer(serializers.Serializer):
+    labels = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=MAX_ID), max_length=2 * MAX_HITS
+    )
+
+
+class TaughtSerializer(LabelsSerializer):
+    tag = serializers.CharField(help_text="As it is stored.")

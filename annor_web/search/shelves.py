@@ -1,0 +1,100 @@
+"""Each dataset's shelf in this process's memory, brought up to date before every search."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import cast
+
+from django.db.models import Q, QuerySet
+
+from annor_web.labelling import regions
+from annor_web.library import access, changes, labels
+from annor_web.library.models import Dataset, Origin, Photo
+from annor_web.library.vocabulary import rules
+from annor_web.tagging.knowledge import current_labels
+from annor_web.tagging.taggers import tagger
+from annotation.methods.auto.embeddings import Embeddings
+from annotation.methods.auto.tagger import AutoTagger
+from annotation.search.guesses import Guesser
+from annotation.search.searcher import Searcher
+from annotation.search.shelf import Entry, Match, Shelf
+
+_MATCHES = {origin.value: Match[origin.name] for origin in Origin}
+# A shelf is read afresh once it has this many rows of photos that have changed or gone, and more than of others.
+_WORN = 10_000
+
+
+@dataclass
+class _Kept:
+    shelf: Shelf
+    embeddings: Embeddings
+    revision: int = 0
+
+
+_lock = threading.Lock()
+_kept: dict[int, _Kept] = {}
+
+
+def auto() -> AutoTagger:
+    return cast(AutoTagger, tagger("auto"))
+
+
+@contextmanager
+def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterator[Searcher]:
+    """Over one dataset, or over all that the learner owns or shares. Nothing changes until the block ends."""
+    with _lock:
+        method, words = auto(), rules()
+        datasets = list(access.own_and_shared(learner).defer("exhaustive").order_by("pk"))
+        shelves = {each.pk: _catch_up(each, method.embeddings) for each in datasets}
+        searched = [shelf for pk, shelf in shelves.items() if dataset is None or pk == dataset.pk]
+        with current_labels(learner) as known:
+            guesser = Guesser(method, known, [shelves[each.pk] for each in datasets if each.teaches])
+            yield Searcher(searched, guesser, words.aliases, words.hidden)
+
+
+def warm_up() -> None:
+    """Read the shared datasets now, so that the first search does not wait for that."""
+    with searcher_for(None) as searcher:
+        searcher.guesser.tagger.sources(searcher.guesser.labels)
+        for shelf in searcher.shelves:
+            shelf.spread()
+
+
+def _catch_up(dataset: Dataset, embeddings: Embeddings) -> Shelf:
+    kept = _kept.get(dataset.pk)
+    if kept and kept.embeddings is embeddings and kept.revision == dataset.revision:
+        return kept.shelf
+    # Each generation of the index has embeddings of its own.
+    if not kept or kept.embeddings is not embeddings or len(kept.shelf) > 2 * kept.shelf.alive.rows.sum() + _WORN:
+        kept = _Kept(Shelf(embeddings), embeddings)
+    for gone in {dataset.pk} | _kept.keys() - set(Dataset.objects.values_list("pk", flat=True)):
+        _kept.pop(gone, None)  # Its own too, so that a failure below leaves nothing half done.
+
+    left, changed = changes.since(dataset, kept.revision)
+    entries: Iterable[Entry] = _entries(changed)
+    if kept.revision:
+        entries = list(entries)
+        kept.shelf.remove([*left, *(entry.photo for entry in entries)])
+    kept.shelf.add(entries)
+    kept.shelf.exhaustive, kept.revision = frozenset(dataset.exhaustive), dataset.revision
+    _kept[dataset.pk] = kept
+    return kept.shelf
+
+
+def _entries(photos: QuerySet[Photo]) -> Iterator[Entry]:
+    answers: dict[int, dict[str, Match]] = defaultdict(dict)
+    said = labels.in_force().filter(photo__in=photos).values_list("photo", "word", "present", "origin")
+    for photo, word, present, origin in said.iterator():
+        answers[photo][word] = _MATCHES[origin] if present else Match.REJECTED
+    drawn = regions.in_force().filter(photo__in=photos).values_list("photo", "word").distinct()
+    outlined = {photo for photo, word in drawn if answers[photo].get(word) != Match.REJECTED}
+    # Few photos have other names, and decoding every empty list would take most of the time.
+    renamed = dict(photos.filter(~Q(other_names=[])).values_list("pk", "other_names"))
+    rows = photos.order_by("pk").values_list(
+        "pk", "name", "covered", "taken", "title", "caption", "identifier", "rights"
+    )
+    for photo, name, covered, taken, *captions in rows.iterator():
+        names = [name, *renamed.get(photo, ())]
+        yield Entry(photo, names, captions, answers.get(photo, {}), covered, taken, photo in outlined)

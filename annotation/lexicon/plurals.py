@@ -1,0 +1,43 @@
+"""One key for an English noun's singular and plural. Unlike a stem, it keeps "universe" and "university" apart."""
+
+import re
+from functools import lru_cache
+
+_IRREGULAR = {
+    "people": "person",
+    "children": "child",
+    "mice": "mouse",
+    "geese": "goose",
+    "teeth": "tooth",
+    "feet": "foot",
+    "oxen": "ox",
+    "cacti": "cactus",
+    "fungi": "fungus",
+    "antennae": "antenna",
+    "larvae": "larva",
+}
+# These end in "s" and are not the plural of what is left.
+_OWN_WORDS = frozenset(("news", "glasses", "shorts", "woods", "lens", "canvas", "atlas", "mars", "goods", "arms"))
+# Each pair of forms is brought to one ending, which need not be a word's: "berry" and "berries" both end "ry".
+_ENDINGS = [
+    (re.compile(pattern), ending)
+    for pattern, ending in (
+        (r"(?<=kni)ves$|(?<=wi)ves$", "fe"),
+        (r"(?:(?<=[aeo]l)|(?<=[eo]a)|(?<=oo)|(?<=scar)|(?<=whar)|(?<=thie))ves$", "f"),
+        (r"(?<![aeo])men$|(?<=wo)men$|(?<=[cr]e)men$", "man"),
+        (r"(?<=..)ies?$", "y"),
+        (r"(?:(?<=[cs]h)|(?<=[xz])|(?<=ss)|(?<=..o))es?$", ""),
+        (r"(?:(?<=\bbus)|(?<=\bgas)|(?<=lens)|(?<=nvas)|(?<=iris)|(?<=[prtc]us))es$", ""),
+        (r"(?<=..[^su])s$|(?<=emu)s$|(?<=enu)s$", ""),
+    )
+]
+
+
+@lru_cache(maxsize=2**16)
+def singular_key(word: str) -> str:
+    if word in _IRREGULAR or word in _OWN_WORDS:
+        return _IRREGULAR.get(word, word)
+    for pattern, ending in _ENDINGS:
+        if found := pattern.search(word):
+            return word[: found.start()] + ending
+    return word

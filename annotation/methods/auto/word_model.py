@@ -1,0 +1,73 @@
+"""`auto` the other way round: one word, and how likely each of many photos is to have it.
+
+Tagging fits a process to each photo's own neighbours. Here one fit serves all photos, on the word's examples and
+on the refusals most like them. So it has one more cue, which sees the whole library, and a judge of its own.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotation.methods.auto import judge
+from annotation.methods.auto.cues import EXPLAINED, cues
+from annotation.methods.auto.embeddings import centred
+from annotation.methods.auto.examples import evenly
+from annotation.methods.auto.fitted import fitted
+from annotation.methods.auto.neighbourhood import Neighbourhood, Source, closest, gather, profile
+from annotation.methods.auto.prior import Prior
+from annotation.methods.auto.spread import NOTHING, Spread
+from indexing.arrays import sigmoid, unit
+
+EXAMPLES, REFUSALS = 64, 96
+
+
+class WordModel:
+    """Holds copies of what it needs, so the labels may change once it is made.
+
+    Likely photos lie far along `direction`, which lets an index choose the few that are worth scoring.
+    """
+
+    def __init__(self, prior: Prior, word: str = "", sources: Sequence[Source] = (), spread: Spread = NOTHING) -> None:
+        self._prior, self._overall = prior, profile(sources, [word], None)
+        self.examples, self.refusals = int(self._overall.present[0]), int(self._overall.absent[0])
+        self.signs = judge.directions(self._overall)
+        self.direction = text = prior.directions[0]
+        self._weights, self._offset = np.zeros_like(text), 0.0
+        if self.examples:
+            mean = self._overall.sums[0] / self.examples
+            self._weights, self._offset = spread.discriminant(mean, self.examples, self.refusals)
+            # A code name's text points nowhere near its examples, and is given no say.
+            self.direction = unit(unit(self._weights) + np.clip(4 * unit(mean) @ text, 0, 0.75) * text)
+        self.near = _support(word, sources, self.direction)
+
+    def scores(self, vectors: np.ndarray) -> np.ndarray:
+        if not self.near.photos:
+            return sigmoid(self._prior.logits(vectors)[:, 0].astype(float))
+        return judge.scores(fitted("word_judge"), *self.cues(vectors), self.signs)
+
+    def novelty(self, vectors: np.ndarray) -> np.ndarray:
+        """The process's variance: from 0 for a photo that has been answered, to 1 for one like none that has."""
+        return 1 - self.cues(vectors)[0][:, EXPLAINED] if self.near.photos else np.ones(len(vectors))
+
+    def cues(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A row of cues for each photo, and how much the refusals bear on it."""
+        found, _, refused = cues(vectors, self._prior, self.near, self._overall)
+        apart = np.arcsinh(8 * (centred(vectors) @ self._weights + self._offset))
+        return np.column_stack([found[:, 0], apart]), refused[:, 0]
+
+
+def _support(word: str, sources: Sequence[Source], direction: np.ndarray) -> Neighbourhood:
+    examples, refusals, silent = [np.empty(0, np.int64)], {}, {}
+    for labels, each in sources:
+        photos, with_word = each.vectors.photos, each.rows_with(word)
+        examples.append(photos[with_word])
+        said_no = np.zeros(len(photos), bool)
+        said_no[each.rows_with(word, present=False)] = True
+        said_nothing = each.covered.rows & (word in labels.exhaustive)
+        said_nothing[with_word] = False
+        # A complete dataset's many silent noes must not crowd out those that somebody chose to give.
+        for found, allowed in ((refusals, said_no), (silent, said_nothing)):
+            rows, products = each.vectors.along(direction, REFUSALS, allowed)
+            found |= zip(photos[rows].tolist(), products.tolist(), strict=True)
+    chosen = evenly(np.sort(np.concatenate(examples)), EXAMPLES).tolist()
+    return gather(sources, {*chosen, *closest(refusals, REFUSALS), *closest(silent, REFUSALS)}, [word])

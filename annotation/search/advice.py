@@ -1,0 +1,79 @@
+"""What to offer beside a search: words to refine it by, and the suggestions most worth an answer."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotation.lexicon.starter import starter_words
+from annotation.methods.auto.choice import CONFIDENT_STARTER, WORTH_ASKING
+from annotation.methods.auto.embeddings import centred
+from annotation.methods.auto.examples import evenly
+from annotation.search.catalogue import Catalogue
+from annotation.search.guesses import Guesser
+from annotation.search.ranking import ROUND, Hit, Reason
+from annotation.search.searcher import Searcher
+from annotation.search.shelf import Match
+from annotation.search.syntax import quote
+from indexing.arrays import sigmoid
+
+# Of two photos with at least this cosine, an answer about one says nearly all about the other.
+SAME_SCENE = 0.9
+
+
+def common_words(guesser: Guesser, photos: Sequence[int]) -> Counter[str]:
+    """How many of the photos have each tag. Those with no tag count for their likely starter words."""
+    found: Counter[str] = Counter()
+    untagged = []
+    for photo in photos:
+        tags = [word for each in guesser.labels for word, present in each.answers.get(photo, {}).items() if present]
+        found.update(tags)
+        untagged += [] if tags else [photo]
+    vectors, embedded = guesser.tagger.embeddings.matrix(untagged)
+    likely = sigmoid(guesser.tagger.prior(starter_words()).logits(vectors[embedded])) >= CONFIDENT_STARTER
+    found.update(starter_words()[index] for index in likely.nonzero()[1])
+    return found
+
+
+def related_words(searcher: Searcher, text: str, hits: Sequence[Hit], count: int) -> list[str]:
+    """Words that many of the hits have, but not all: those would narrow nothing."""
+    used = {word for term in searcher.interpret(text).terms for word in (term.text, *term.tags)} | searcher.hidden
+    common = common_words(searcher.guesser, [hit.photo for hit in hits])
+    useful = [word for word, photos in common.items() if 1 < photos < 0.9 * len(hits) and word not in used]
+    return sorted(useful, key=lambda word: (-common[word], word))[:count]
+
+
+def words_to_review(searcher: Searcher) -> list[str]:
+    """Words in use, those with the fewest answers first, then the starter words that the photos most often show."""
+    answers: Counter[str] = Counter()
+    for labels in searcher.guesser.labels:
+        answers.update({word: labels.answered[word] for word in labels.present})
+    catalogue = Catalogue(searcher.shelves)
+    sample = evenly(np.sort(catalogue.photos[catalogue.embedded]), ROUND).tolist()
+    own = sorted(answers, key=lambda word: (answers[word], word))
+    shown = [word for word, _ in common_words(searcher.guesser, sample).most_common()]
+    return [word for word in dict.fromkeys([*own, *shown]) if word not in searcher.hidden]
+
+
+def questions(searcher: Searcher, word: str, count: int) -> list[Hit]:
+    """Unanswered photos that may well have the word, where the score is most in doubt and least informed."""
+    (term,), catalogue = searcher.interpret(quote(word)).readings[0], Catalogue(searcher.shelves)
+    unanswered = catalogue.embedded & (catalogue.matches(term.tags, ()) == Match.UNKNOWN)
+    if not term.guess or not unanswered.any():
+        return []
+    model = searcher.guesser.model(term)
+    # The likeliest photos of a common word are all beyond doubt, so a sample of the rest is looked at too.
+    rows = np.union1d(catalogue.along(model.direction, ROUND, unanswered), evenly(np.flatnonzero(unanswered), ROUND))
+    vectors = catalogue.vectors(rows)
+    scores = model.scores(vectors)
+    likely = np.flatnonzero(scores >= WORTH_ASKING)
+    if not len(likely):
+        return []
+    worth = scores[likely] * (1 - scores[likely]) * model.novelty(vectors[likely])
+    chosen: list[int] = []
+    for index in likely[np.argsort(-worth)].tolist():
+        if len(chosen) < count and (centred(vectors[chosen]) @ centred(vectors[index]) < SAME_SCENE).all():
+            chosen.append(index)
+    scored = ((int(catalogue.photos[rows[index]]), float(scores[index])) for index in chosen)
+    hits = [Hit(photo, score, (Reason(word, "suggestion", score),)) for photo, score in scored]
+    return sorted(hits, key=lambda hit: -hit.score)

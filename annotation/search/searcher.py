@@ -1,0 +1,52 @@
+"""Searching, put together: a query and some shelves in, a ranking out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from annotation.search.catalogue import UNFILTERED, Catalogue, Filters
+from annotation.search.guesses import Guess, Guesser, likeness
+from annotation.search.ranking import Ranking
+from annotation.search.shelf import Shelf
+from annotation.search.terms import Lexicon, Meaning, Term
+
+LIKE = Term("", guess="likeness")
+
+
+@dataclass(frozen=True)
+class Searcher:
+    """Nothing may change the shelves, or the guesser's labels, while it is in use."""
+
+    shelves: Sequence[Shelf]
+    guesser: Guesser
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    hidden: frozenset[str] = frozenset()
+
+    def interpret(self, text: str) -> Meaning:
+        # A word means the same in one dataset as in all that teach, so a filter only ever narrows the hits.
+        shelves = {*self.shelves, *self.guesser.shelves}
+
+        def spellings(word: str) -> set[str]:
+            return set().union(*(shelf.spellings(word) for shelf in shelves))
+
+        return Lexicon(spellings, self.aliases, self.hidden).interpret(text)
+
+    def rank(
+        self,
+        text: str,
+        like: np.ndarray | None = None,
+        filters: Filters = UNFILTERED,
+        closest: bool = False,
+        round_size: int = 0,
+    ) -> Ranking:
+        """`like` is a photo's embedding. With `closest`, no guess is too unlikely to be a hit."""
+        meaning = self.interpret(text)
+        if like is not None:
+            meaning = replace(meaning, readings=[(*reading, LIKE) for reading in meaning.readings])
+
+        def guess(term: Term) -> Guess:
+            made = likeness(like) if like is not None and term is LIKE else self.guesser(term)
+            return replace(made, cut_off=-1) if closest and term not in meaning.excluded else made
+
+        return Ranking(Catalogue(self.shelves, filters), meaning, guess, round_size)

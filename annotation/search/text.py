@@ -1,0 +1,37 @@
+"""Cutting names, captions and queries into tokens that match whatever their case, accents and number."""
+
+import re
+import unicodedata
+
+from annotation.lexicon.plurals import singular_key
+from indexing.photos.files import SUFFIXES
+
+FILLERS = frozenset(("a", "an", "the", "and", "in", "on", "at", "of", "with", "by", "to", "for", "from", "photo"))
+
+# Scripts that are written without spaces are taken a character at a time.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_RUN = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_PART = re.compile(r"\d+|\D+")
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_SUFFIX = re.compile(f"(?:{'|'.join(map(re.escape, SUFFIXES))})\\b", re.IGNORECASE)
+
+
+def tokens(text: str) -> list[str]:
+    """Those of "Trips/RedCars_2019.JPG" are trip, redcar, 2019, red and car."""
+    text, found = _SUFFIX.sub("", text), []
+    for run in _RUN.findall(_fold(f"{text} {_HUMP.sub(' ', text)}" if _HUMP.search(text) else text)):
+        # A code such as "3fa85f64" is one token, not six.
+        found += parts if len(parts := _PART.findall(run)) <= 3 else [run]
+    return [token if token.isdigit() else singular_key(token) for token in found]
+
+
+def word_key(word: str) -> str:
+    """The same for the spellings of a tag that a search does not tell apart."""
+    return " ".join(map(singular_key, _fold(word).replace("-", " ").replace("_", " ").split())) or word
+
+
+def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())))
