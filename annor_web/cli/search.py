@@ -49,9 +49,13 @@ def search(
 
 def _find(given: dict[str, Any], like: "Image.Image | None", top: int, as_json: bool) -> None:
     from annor_web.search import finding
+    from indexing.networks.weights import WeightsError
 
     finding.read_address(given)  # A mistake is reported before any download.
-    output.prepare_model()
+    try:
+        output.prepare_model()
+    except WeightsError as error:  # People's tags can still be searched.
+        output.note(str(error))
     address = finding.read_address(given | ({"like": finding.token_of(like)} if like else {}))
     page = finding.search(None, address, top, patient=True)
     output.note(page.notice)

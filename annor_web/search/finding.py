@@ -18,14 +18,17 @@ from annor_web.library import access
 from annor_web.library.models import Dataset, Photo
 from annor_web.search.address import AddressSerializer, like_token
 from annor_web.search.shelves import auto, searcher_for
+from annor_web.tagging.parts import EMBEDDINGS
 from annotation.search.advice import related_words
 from annotation.search.catalogue import Filters
 from annotation.search.ranking import MOST_ROUNDS, START, Cursor, Hit, Ranking, Reason
 from annotation.search.searcher import Searcher
 from indexing.errors import AnnorError, NotIndexedError
+from indexing.networks.weights import WeightsError
 
 Address = Mapping[str, Any]  # What `AddressSerializer` gives.
 RELATED, RELATED_FROM = 12, 120
+NO_MODEL = "Until the tagging model is ready, photos can be found only by tags, names and captions."
 _ALL_AT_ONCE = 8192
 
 
@@ -80,11 +83,14 @@ def read_address(given: Mapping[str, Any]) -> Address:
 
 
 def token_of(image: Image.Image) -> str:
+    if not EMBEDDINGS.ready():
+        raise WeightsError(NO_MODEL)
     return like_token(auto().embeddings.of_image(image))
 
 
 def with_photos(hits: list[Hit]) -> list[Found]:
-    photos = Photo.objects.select_related("dataset").defer("dataset__exhaustive").in_bulk([hit.photo for hit in hits])
+    shown = ("name", "status", "width", "height", "created", "dataset__name", "dataset__owner")
+    photos = Photo.objects.select_related("dataset").only(*shown).in_bulk([hit.photo for hit in hits])
     return [Found(photos[hit.photo], hit.score, hit.why) for hit in hits if hit.photo in photos]
 
 
@@ -117,6 +123,8 @@ def _embedding(user: User | None, pk: int) -> np.ndarray:
 
 
 def _notice(searcher: Searcher) -> str:
+    if not searcher.guessing:
+        return NO_MODEL
     count = sum(np.count_nonzero(each.alive.rows) - np.count_nonzero(each.vectors.usable) for each in searcher.shelves)
     these = "1 photo is" if count == 1 else f"{count:,} photos are"
     return f"{these} not in the index, and can be found only by tags, names and captions." if count else ""

@@ -1,5 +1,6 @@
 """Each dataset's shelf in this process's memory, brought up to date before every search."""
 
+import gc
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,7 @@ from annor_web.library import access, changes, labels
 from annor_web.library.models import Dataset, Origin, Photo
 from annor_web.library.vocabulary import rules
 from annor_web.tagging.knowledge import current_labels
+from annor_web.tagging.parts import EMBEDDINGS
 from annor_web.tagging.taggers import tagger
 from annotation.methods.auto.embeddings import Embeddings
 from annotation.methods.auto.tagger import AutoTagger
@@ -51,7 +53,7 @@ def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterato
         searched = [shelf for pk, shelf in shelves.items() if dataset is None or pk == dataset.pk]
         with current_labels(learner) as known:
             guesser = Guesser(method, known, [shelves[each.pk] for each in datasets if each.teaches])
-            yield Searcher(searched, guesser, words.aliases, words.hidden)
+            yield Searcher(searched, guesser, words.aliases, words.hidden, EMBEDDINGS.ready())
 
 
 def warm_up() -> None:
@@ -60,6 +62,7 @@ def warm_up() -> None:
         searcher.guesser.tagger.sources(searcher.guesser.labels)
         for shelf in searcher.shelves:
             shelf.spread()
+    gc.freeze()  # Or every full collection would walk all those labels, during someone's search.
 
 
 def _catch_up(dataset: Dataset, embeddings: Embeddings) -> Shelf:

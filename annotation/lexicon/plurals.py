@@ -17,13 +17,13 @@ _IRREGULAR = {
     "larvae": "larva",
 }
 # These end in "s" and are not the plural of what is left.
-_OWN_WORDS = frozenset(("news", "glasses", "shorts", "woods", "lens", "canvas", "atlas", "mars", "goods", "arms"))
+_OWN_WORDS = frozenset(("news", "glasses", "shorts", "woods", "lens", "canvas", "iris", "mars", "goods", "arms"))
 # Each pair of forms is brought to one ending, which need not be a word's: "berry" and "berries" both end "ry".
 _ENDINGS = [
     (re.compile(pattern), ending)
     for pattern, ending in (
         (r"(?<=kni)ves$|(?<=wi)ves$", "fe"),
-        (r"(?:(?<=[aeo]l)|(?<=[eo]a)|(?<=oo)|(?<=scar)|(?<=whar)|(?<=thie))ves$", "f"),
+        (r"(?:(?<=[ch]al)|(?<=[eo]l)|(?<=[eo]a)|(?<=oo)|(?<=scar)|(?<=whar)|(?<=thie))ves$", "f"),
         (r"(?<![aeo])men$|(?<=wo)men$|(?<=[cr]e)men$", "man"),
         (r"(?<=..)ies?$", "y"),
         (r"(?:(?<=[cs]h)|(?<=[xz])|(?<=ss)|(?<=..o))es?$", ""),

@@ -11,12 +11,14 @@ from annotation.methods.auto.embeddings import centred
 from annotation.methods.auto.examples import evenly
 from annotation.search.catalogue import Catalogue
 from annotation.search.guesses import Guesser
-from annotation.search.ranking import ROUND, Hit, Reason
+from annotation.search.ranking import Hit, Reason
 from annotation.search.searcher import Searcher
 from annotation.search.shelf import Match
 from annotation.search.syntax import quote
+from annotation.search.text import word_key
 from indexing.arrays import sigmoid
 
+LOOKED_AT = 256
 # Of two photos with at least this cosine, an answer about one says nearly all about the other.
 SAME_SCENE = 0.9
 
@@ -37,10 +39,12 @@ def common_words(guesser: Guesser, photos: Sequence[int]) -> Counter[str]:
 
 def related_words(searcher: Searcher, text: str, hits: Sequence[Hit], count: int) -> list[str]:
     """Words that many of the hits have, but not all: those would narrow nothing."""
-    used = {word for term in searcher.interpret(text).terms for word in (term.text, *term.tags)} | searcher.hidden
-    common = common_words(searcher.guesser, [hit.photo for hit in hits])
-    useful = [word for word, photos in common.items() if 1 < photos < 0.9 * len(hits) and word not in used]
-    return sorted(useful, key=lambda word: (-common[word], word))[:count]
+    used = {word_key(term.text) for term in searcher.interpret(text).terms}
+    common, chosen = common_words(searcher.guesser, [hit.photo for hit in hits]), dict[str, str]()
+    for word in sorted(common.keys() - searcher.hidden, key=lambda word: (-common[word], word)):
+        if 1 < common[word] < 0.9 * len(hits) and word_key(word) not in used:
+            chosen.setdefault(word_key(word), word)
+    return list(chosen.values())[:count]
 
 
 def words_to_review(searcher: Searcher) -> list[str]:
@@ -49,7 +53,7 @@ def words_to_review(searcher: Searcher) -> list[str]:
     for labels in searcher.guesser.labels:
         answers.update({word: labels.answered[word] for word in labels.present})
     catalogue = Catalogue(searcher.shelves)
-    sample = evenly(np.sort(catalogue.photos[catalogue.embedded]), ROUND).tolist()
+    sample = evenly(np.sort(catalogue.photos[catalogue.embedded]), LOOKED_AT).tolist()
     own = sorted(answers, key=lambda word: (answers[word], word))
     shown = [word for word, _ in common_words(searcher.guesser, sample).most_common()]
     return [word for word in dict.fromkeys([*own, *shown]) if word not in searcher.hidden]
@@ -61,12 +65,14 @@ def questions(searcher: Searcher, word: str, count: int) -> list[Hit]:
     unanswered = catalogue.embedded & (catalogue.matches(term.tags, ()) == Match.UNKNOWN)
     if not term.guess or not unanswered.any():
         return []
-    model = searcher.guesser.model(term)
+    model = searcher.guesser.model(term.text)
     # The likeliest photos of a common word are all beyond doubt, so a sample of the rest is looked at too.
-    rows = np.union1d(catalogue.along(model.direction, ROUND, unanswered), evenly(np.flatnonzero(unanswered), ROUND))
+    rows = np.union1d(
+        catalogue.along(model.direction, LOOKED_AT, unanswered), evenly(np.flatnonzero(unanswered), LOOKED_AT)
+    )
     vectors = catalogue.vectors(rows)
     scores = model.scores(vectors)
-    likely = np.flatnonzero(scores >= WORTH_ASKING)
+    likely = np.flatnonzero(scores >= min(WORTH_ASKING, searcher.guesser.cut_off(term.text, model)))
     if not len(likely):
         return []
     worth = scores[likely] * (1 - scores[likely]) * model.novelty(vectors[likely])

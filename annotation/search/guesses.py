@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from annotation.labels import LabelSet
-from annotation.methods.auto.choice import CONFIDENT
+from annotation.methods.auto.choice import CONFIDENT, PLAUSIBLE, WORTH_ASKING
+from annotation.methods.auto.description import described
 from annotation.methods.auto.embeddings import centred
 from annotation.methods.auto.prior import Prior
 from annotation.methods.auto.spread import NOTHING, Spread
@@ -16,10 +17,9 @@ from annotation.methods.auto.word_model import WordModel
 from annotation.search.shelf import Shelf
 from annotation.search.terms import Term
 
-# The least score of a hit. A complete dataset's scores are the chance that its sparse keywords would name the
-# word, which is well below the chance that the photo shows it.
-UNTAUGHT, TAUGHT, COMPLETE = CONFIDENT, 0.25, 0.03
-ALIKE = 0.3
+# The least score of a hit. For a word that is `CONFIDENT`, but in a complete dataset only `PLAUSIBLE`: there a score
+# is the chance that sparse keywords would name the word, which is well below the chance that the photo shows it.
+DESCRIBED, ALIKE = 0.3, 0.35
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Guess:
     @property
     def sure(self) -> float:
         """The least score for which an exclusion drops a photo."""
-        return max(self.cut_off, TAUGHT)
+        return max(self.cut_off, WORTH_ASKING)
 
 
 def likeness(vector: np.ndarray) -> Guess:
@@ -48,19 +48,20 @@ class Guesser:
         self.tagger, self.labels, self.shelves = tagger, labels, shelves
 
     def __call__(self, term: Term) -> Guess:
-        model = self.model(term)
-        complete = any(term.text in each.exhaustive for each in self.labels)
-        cut_off = UNTAUGHT if not model.examples else COMPLETE if complete else TAUGHT
-        return Guess(model.direction, model.scores, cut_off)
-
-    def model(self, term: Term) -> WordModel:
-        meanings = self.tagger.meanings
         if term.guess == "description":
-            return WordModel(Prior([meanings.of_vector(self.tagger.embeddings.of_text(term.text))], meanings))
-        prior = Prior(meanings([term.text]), meanings)
-        if not (about := [each for each in self.labels if each.answered[term.text] or term.text in each.exhaustive]):
+            text = self.tagger.embeddings.of_text(term.text)
+            return Guess(text, partial(described, text), DESCRIBED)
+        model = self.model(term.text)
+        return Guess(model.direction, model.scores, self.cut_off(term.text, model))
+
+    def cut_off(self, word: str, model: WordModel) -> float:
+        return PLAUSIBLE if model.examples and any(word in each.exhaustive for each in self.labels) else CONFIDENT
+
+    def model(self, word: str) -> WordModel:
+        prior = Prior(self.tagger.meanings([word]), self.tagger.meanings)
+        if not (about := [each for each in self.labels if each.answered[word] or word in each.exhaustive]):
             return WordModel(prior)
-        return WordModel(prior, term.text, self.tagger.sources(about), self._spread)
+        return WordModel(prior, word, self.tagger.sources(about), self._spread)
 
     @cached_property
     def _spread(self) -> Spread:

@@ -16,12 +16,16 @@ LIKE = Term("", guess="likeness")
 
 @dataclass(frozen=True)
 class Searcher:
-    """Nothing may change the shelves, or the guesser's labels, while it is in use."""
+    """Nothing may change the shelves, or the guesser's labels, while it is in use.
+
+    Unless `guessing`, words match by the records alone, which needs no network.
+    """
 
     shelves: Sequence[Shelf]
     guesser: Guesser
     aliases: Mapping[str, str] = field(default_factory=dict)
     hidden: frozenset[str] = frozenset()
+    guessing: bool = True
 
     def interpret(self, text: str) -> Meaning:
         # A word means the same in one dataset as in all that teach, so a filter only ever narrows the hits.
@@ -30,7 +34,8 @@ class Searcher:
         def spellings(word: str) -> set[str]:
             return set().union(*(shelf.spellings(word) for shelf in shelves))
 
-        return Lexicon(spellings, self.aliases, self.hidden).interpret(text)
+        meaning = Lexicon(spellings, self.aliases, self.hidden).interpret(text)
+        return meaning if self.guessing else meaning.without_guesses()
 
     def rank(
         self,

@@ -70,16 +70,17 @@ class Shelf:
         """Of photos that are not on the shelf."""
         columns, hashes, postings = array("q"), array("q"), array("q")
         for row, entry in enumerate(entries, len(self)):
-            found = {token: Match.FILE for name in entry.names for token in tokens(name)}
-            found |= {token: Match.CAPTION for text in entry.captions if text for token in tokens(text)}
-            origins = 0
+            origins, texts = 0, [(Match.FILE, entry.names), (Match.CAPTION, entry.captions)]
             for word, match in entry.answers.items():
                 self._answers_about(word).append(_posting(row, match))
                 if match > 0:
                     origins |= 1 << match
-                    found |= {} if word.isalpha() and word.isascii() else dict.fromkeys(tokens(word), Match.PART)
-            hashes.extend(map(hash, found))
-            postings.extend(_posting(row, match) for match in found.values())
+                    texts += [] if word.isalpha() and word.isascii() else [(Match.PART, [word])]
+            for match, some in texts:
+                if any(some):
+                    found = set(map(hash, tokens(" ".join(some))))
+                    hashes.extend(found)
+                    postings.extend([_posting(row, match)] * len(found))
             day = entry.taken.toordinal() if entry.taken else 0
             columns.extend((entry.photo, entry.covered, entry.has_regions, day, origins))
         photos, *others = np.array(columns, np.int64).reshape(-1, 5).T
@@ -101,9 +102,9 @@ class Shelf:
         found = np.zeros(len(self), np.int8)
         for number, token in enumerate(wanted):
             rows, matches = _unpack(self._postings.rows[self._tokens.rows == hash(token)])
-            weakest = np.minimum(found[rows], matches) if number else matches
-            found[:] = Match.UNKNOWN
-            found[rows] = weakest
+            best = np.zeros_like(found)
+            np.maximum.at(best, rows, matches)
+            found = np.minimum(found, best) if number else best
         if not self.exhaustive.isdisjoint(words):
             found[self.covered.rows & (found == Match.UNKNOWN)] = Match.LEFT_OUT
         rows, matches = _unpack(sum((self._answers[word] for word in words if word in self._answers), array("q")))

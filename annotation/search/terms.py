@@ -1,8 +1,8 @@
 """What a query means in a library's own words."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from itertools import islice, product
 from typing import Literal
 
@@ -42,6 +42,10 @@ class Meaning:
     @property
     def terms(self) -> list[Term]:
         return list(dict.fromkeys([*(term for reading in self.readings for term in reading), *self.excluded]))
+
+    def without_guesses(self) -> "Meaning":
+        literal = partial(replace, guess=None)
+        return Meaning([tuple(map(literal, each)) for each in self.readings], list(map(literal, self.excluded)))
 
 
 @dataclass(frozen=True)

@@ -10,20 +10,19 @@ FILLERS = frozenset(("a", "an", "the", "and", "in", "on", "at", "of", "with", "b
 
 # Scripts that are written without spaces are taken a character at a time.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_RUN = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-_PART = re.compile(r"\d+|\D+")
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_LETTERS = rf"[^\W\d_{_UNSPACED}]++"
+# A code such as "3fa85f64" is one token, not six.
+_TOKEN = re.compile(rf"(?:{_LETTERS}\d++|\d++{_LETTERS}){{2}}[^\W_]*|\d+|{_LETTERS}|[{_UNSPACED}]")
+_HUMP = re.compile(r"[A-Z](?<=[a-z][a-z].)(?=[a-z])")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_SUFFIX = re.compile(f"(?:{'|'.join(map(re.escape, SUFFIXES))})\\b", re.IGNORECASE)
+_SUFFIX = re.compile(rf"\.(?:{'|'.join(suffix[1:] for suffix in SUFFIXES)})\b", re.IGNORECASE)
 
 
 def tokens(text: str) -> list[str]:
     """Those of "Trips/RedCars_2019.JPG" are trip, redcar, 2019, red and car."""
-    text, found = _SUFFIX.sub("", text), []
-    for run in _RUN.findall(_fold(f"{text} {_HUMP.sub(' ', text)}" if _HUMP.search(text) else text)):
-        # A code such as "3fa85f64" is one token, not six.
-        found += parts if len(parts := _PART.findall(run)) <= 3 else [run]
-    return [token if token.isdigit() else singular_key(token) for token in found]
+    text = _SUFFIX.sub("", text)
+    found = _TOKEN.findall(_fold(text + " " + _HUMP.sub(r" \g<0>", text) if _HUMP.search(text) else text))
+    return [singular_key(token) if token.isalpha() else token for token in found]
 
 
 def word_key(word: str) -> str:

@@ -1,9 +1,10 @@
 """Fit the arrays that ship with the `auto` method: the mean photo, the prior's weights and the judges.
 
-python scripts/fit_auto DATA SCRATCH.sqlite3 [photos] [prior] [judge] [word_judge]
+python scripts/fit_auto DATA SCRATCH.sqlite3 [photos] [prior] [description] [judge] [word_judge]
 
 DATA holds corel5k/, msrc/ and coco128/, laid out as docs/benchmarks.md says. SCRATCH keeps the embeddings.
 `judgements.csv` is model-labelled: the ten likeliest starter words of 120 photos, each marked right or wrong.
+So is `descriptions.csv`: texts, each with the Corel5K keywords that make it true, or none if no photo shows it.
 """
 
 import csv
@@ -61,6 +62,18 @@ def fit_prior(tagger: AutoTagger, coco: corpora.Corpus) -> np.ndarray:
     return logistic(*map(np.concatenate, zip(*tables, strict=True)))
 
 
+def fit_description(tagger: AutoTagger, corel: corpora.Corpus) -> np.ndarray:
+    with (Path(__file__).parent / "descriptions.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    vectors = np.array([corel.vectors[photo] for photo in corel.keywords])
+    cosines, truth = [], []
+    for row in rows:
+        cosines += (vectors @ tagger.embeddings.of_text(row["description"])).tolist()
+        truth += [set(row["keywords"].split(";")) <= words for words in corel.keywords.values()]
+    ones = np.ones(len(truth))
+    return logistic(np.column_stack([cosines, ones]), np.array(truth), ones)
+
+
 def fit_judge(tagger: AutoTagger, rng, simulated: list, kinds: list[str], rows: Callable, queries: int) -> dict:
     table = []
     for corpus, rounds in simulated:
@@ -75,7 +88,7 @@ def fit_judge(tagger: AutoTagger, rng, simulated: list, kinds: list[str], rows: 
 
 
 def main(data: str, scratch: str, *wanted: str) -> None:
-    wanted = wanted or ("photos", "prior", "judge", "word_judge")
+    wanted = wanted or ("photos", "prior", "description", "judge", "word_judge")
     tagger = AutoTagger(open_store(f"sqlite://{scratch}"))
     corel, msrc, coco = corpora.load(Path(data), tagger.embeddings)
     rng = np.random.default_rng(0)
@@ -85,6 +98,8 @@ def main(data: str, scratch: str, *wanted: str) -> None:
         save("photos", np.float16, **fit_photos(tagger, corel, msrc, coco))
     if "prior" in wanted:
         save("prior", weights=fit_prior(tagger, coco))
+    if "description" in wanted:
+        save("description", weights=fit_description(tagger, corel))
     if "judge" in wanted:
         save("judge", **fit_judge(tagger, rng, simulated, kinds + ["code_names"] * 4, photo_rows, 50))
     if "word_judge" in wanted:

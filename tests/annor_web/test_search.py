@@ -133,8 +133,9 @@ def test_the_review_queue_asks_only_what_nobody_has_answered(member, own):
     twin = member.upload("cat", 1)
     teach(member, "quorvex", [own["cat"]])
     turn = member.get("/api/v1/review").json()
-    assert (turn["word"], [hit["id"] for hit in turn["results"]]) == ("quorvex", [twin])
-    teach(member, "quorvex", [twin])
+    assert (turn["word"], turn["results"][0]["id"]) == ("quorvex", twin)
+    assert own["cat"] not in [hit["id"] for hit in turn["results"]]
+    teach(member, "quorvex", [twin], [own[other] for other in ("coffee", "rocket", "motorcycle")])
     words, path = [], "/api/v1/review"
     while path:
         turn = member.get(path).json()

@@ -71,7 +71,7 @@ class Embeddings:
 
     def _of_text(self, text: str) -> np.ndarray:
         """For a search, which is not worth storing, and should not wait for more than one prompt."""
-        return unit(self._network.embed_text(PROMPTS[0].format(text)))
+        return unit(self._network.embed_text(f"a photo of {text}."))
 
     def of_words(self, words: Sequence[str]) -> list[np.ndarray]:
         keys = {word: _key(word) for word in words}

@@ -24,16 +24,21 @@ class Spread:
         return cls(len(vectors), vectors.sum(0), vectors.T @ vectors)
 
     def __add__(self, other: "Spread") -> "Spread":
+        if not self.count:
+            return other
         return Spread(self.count + other.count, self.total + other.total, self.outer + other.outer)
 
     def discriminant(self, mean: np.ndarray, examples: int, refusals: int) -> tuple[np.ndarray, float]:
         """Fisher's: weights and an offset that give the library 0 on average, and examples with this `mean` 1."""
+        from scipy.linalg import cho_factor, cho_solve  # Three times as fast as NumPy's, but slow to import.
+
         count = self.count + 1
         centre = self.total / count
-        covariance = self.outer / count - np.outer(centre, centre)
+        covariance = self.outer / count
+        covariance -= np.outer(centre, centre)
         # Details count for less in a small library, and where few answers say which of its photos lack the word.
         covariance.flat[:: DIMENSIONS + 1] += 0.5 / count + 0.004 / (examples + refusals / 20)
-        weights = np.linalg.solve(covariance, (mean - centre).astype(np.float32))
+        weights = cho_solve(cho_factor(covariance.T, overwrite_a=True, check_finite=False), mean - centre)
         weights /= max(weights @ (mean - centre), 1e-6)
         return weights, float(-weights @ centre)
 

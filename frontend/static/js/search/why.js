@@ -27,7 +27,7 @@ export function badges(why) {
   const badge = (reason) => {
     const { text, by, score } = reason;
     const tagged = !GUESSES.includes(by) && !SHORT[by];
-    const word = by === "description" ? "looks" : text || "alike";
+    const word = by === "description" ? "match" : text || "alike";
     const label = tagged ? `✓ ${word}` : `${word} · ${SHORT[by] ?? percent(score)}`;
     return el(tagged ? "span.tagged" : "span", { title: inFull(reason) }, label);
   };
