@@ -149,6 +149,11 @@ def timed(ask, queries):
 
 
 def open_home(folder):
+    """The files are read once, so that the system has them in memory, as on a site that is in use."""
+    for path in folder.glob("*.sqlite3"):
+        with path.open("rb") as file:
+            while file.read(2**24):
+                pass
     os.environ["ANNOR_HOME"] = str(folder)
     set_up()
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-_GROUP = 4  # FAISS's fast scan looks up four bits at a time.
+_GROUP = 4  # FAISS looks up four bits at a time.
 
 
 def sign_code(vector: np.ndarray) -> bytes:
@@ -34,7 +34,7 @@ class SignIndex:
         faiss.copy_array_to_vector(centroids.astype(np.float32).ravel(), plain.pq.centroids)
         plain.is_trained = True
         plain.add_sa_codes(np.frombuffer(codes, np.uint8).reshape(-1, self._dimensions // 8))
-        packed = faiss.IndexPQFastScan(plain)
+        packed = faiss.IndexPQFastScan(plain)  # Larger blocks scan faster, but merging them scrambles the rows.
         if self._index is None:
             self._index = packed
         else:

@@ -44,7 +44,7 @@ def search(
     if copies:
         _find_copies(_image(copies), top, as_json)
     else:
-        _find(address | {"q": query}, like and _image(like), top, as_json)
+        _find(address | {"q": query}, _image(like) if like else None, top, as_json)
 
 
 def _find(given: dict[str, Any], like: "Image.Image | None", top: int, as_json: bool) -> None:

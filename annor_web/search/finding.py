@@ -101,7 +101,8 @@ def _ranking(user: User | None, address: Address, round_size: int = 0) -> Iterat
         itself, like = like, _embedding(user, like)
     filters = Filters(address["origin"], address["after"], address["before"], address["regions"], itself)
     # An admin who searches a member's dataset finds what that member would.
-    with searcher_for((dataset and dataset.owner_id) or (user and user.pk), dataset) as searcher:
+    learner = dataset.owner_id if dataset and dataset.owner_id else user.pk if user else None
+    with searcher_for(learner, dataset) as searcher:
         yield searcher, searcher.rank(address["q"], like, filters, address["closest"], round_size)
 
 

@@ -19,7 +19,7 @@ from annotation.search.terms import Meaning, Term
 from indexing.arrays import largest, unit
 
 # Comparing with a photo is far cheaper than scoring a word.
-ROUND, LIKENESS_ROUND = 128, 800
+ROUND, LIKENESS_ROUND = 128, 600
 # A page ends early once this many rounds have been spent on it.
 MOST_ROUNDS = 12
 # People's tags score 1. Words in a name or caption come next, and any guess after those.

@@ -22,6 +22,17 @@ class Examples:
         self._lock = threading.Lock()
         self._start_over()
 
+    def _start_over(self) -> None:
+        self.vectors = Vectors(self._embeddings)
+        self.covered = Growing(bool)
+        self.rows: dict[int, int] = {}
+        self._version = 0
+        self._waiting: set[int] = set()  # Labelled, but not embedded yet.
+        self._answers: dict[int, Mapping[str, bool]] = {}
+        self._members: dict[tuple[str, bool], set[int]] = {}
+        self._rows_with: dict[tuple[str, bool], np.ndarray] = {}
+        self._totals: dict[str, np.ndarray] = {}
+
     def follow(self, labels: LabelSet) -> None:
         with self._lock:
             if len(self.vectors.photos) > 2 * len(self.rows) + SUMMED:  # Most rows are of photos that have gone.
@@ -69,17 +80,6 @@ class Examples:
             self._totals.pop(answer[0], None)
         if answers:
             self._answers[photo] = answers  # A set of labels replaces these, and never changes one.
-
-    def _start_over(self) -> None:
-        self.vectors = Vectors(self._embeddings)
-        self.covered = Growing(bool)
-        self.rows: dict[int, int] = {}
-        self._version = 0
-        self._waiting: set[int] = set()  # Labelled, but not embedded yet.
-        self._answers: dict[int, Mapping[str, bool]] = {}
-        self._members: dict[tuple[str, bool], set[int]] = {}
-        self._rows_with: dict[tuple[str, bool], np.ndarray] = {}
-        self._totals: dict[str, np.ndarray] = {}
 
 
 def evenly(rows: np.ndarray, count: int) -> np.ndarray:

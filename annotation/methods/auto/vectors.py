@@ -15,7 +15,7 @@ from indexing.signs import SignIndex
 
 HELD_WHOLE = 10_000
 # To find the nearest photos among compressed ones, this many times as many are read and compared exactly.
-OVERSAMPLING = 4
+OVERSAMPLING = 3
 _BATCH = 50_000
 
 

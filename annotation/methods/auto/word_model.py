@@ -57,7 +57,7 @@ class WordModel:
 
 
 def _support(word: str, sources: Sequence[Source], direction: np.ndarray) -> Neighbourhood:
-    examples, refusals, silent = [np.empty(0, np.int64)], {}, {}
+    examples, refusals, silent = [np.empty(0, np.int64)], dict[int, float](), dict[int, float]()
     for labels, each in sources:
         photos, with_word = each.vectors.photos, each.rows_with(word)
         examples.append(photos[with_word])
