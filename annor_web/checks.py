@@ -11,14 +11,14 @@ from django.db.models import Q, QuerySet
 
 from annor_web.failures import plain_message
 from annor_web.jobs import runner
-from annor_web.jobs.models import UNFINISHED, Job, State
+from annor_web.jobs.models import GIVEN_UP, UNFINISHED, Job
 from annor_web.library import files
 from annor_web.library.intake import request_tags
 from annor_web.library.models import Photo
 from annor_web.tagging import generations
 from annor_web.tagging.model import model_state
 from annor_web.tagging.models import INDEX_FORMAT
-from annor_web.tagging.parts import PARTS, Part, forget
+from annor_web.tagging.parts import PARTS, Part, forget, kept_photos
 from annor_web.tagging.taggers import tagger
 from indexing.errors import AnnorError
 from indexing.networks.sessions import gpu_providers
@@ -72,7 +72,7 @@ def index() -> str:
 def jobs() -> str:
     stuck = _stuck()
     if first := stuck.first():
-        job = Job.objects.filter(subject=first.pk, kind__in=[part.kind for part in PARTS], state=State.FAILED).last()
+        job = Job.objects.filter(subject=first.pk, kind__in=[part.kind for part in PARTS], state__in=GIVEN_UP).last()
         raise AnnorError(f"Failed photos: {stuck.count():,}, such as {first.name}: {job and job.error} {_MEND}")
     return f"{Job.objects.filter(state__in=UNFINISHED).count():,} waiting, none failed"
 
@@ -104,7 +104,7 @@ def run_checks() -> list[Finding]:
 def mend() -> int:
     """Make the index match the records. Returns the number of photos that were queued again."""
     indexed = set().union(*(tagger(part.method).indexed() for part in PARTS))
-    forget(indexed - set(Photo.objects.values_list("pk", flat=True)))
+    forget(indexed - set(kept_photos().values_list("pk", flat=True)))
     broken = set(_stuck().values_list("pk", flat=True))
     for part in PARTS:
         for pk in _unindexed(part):
@@ -122,7 +122,7 @@ def _stuck() -> QuerySet[Photo]:
     for part in PARTS:
         coming = Job.objects.filter(kind=part.kind, state__in=UNFINISHED).values("subject")
         stuck |= ~Q(**part.done) & ~Q(pk__in=coming)
-    return Photo.objects.filter(stuck)
+    return Photo.objects.filter(stuck, dataset__binned=None)
 
 
 def _unindexed(part: Part) -> set[int]:

@@ -12,6 +12,10 @@ class ForbiddenError(AnnorError):
     """The user may see the thing, but not do this to it."""
 
 
+class UnconfirmedError(AnnorError):
+    """It has a consequence that the user may not expect, and is done only if asked for again with `confirm`."""
+
+
 def is_disk_full(error: BaseException | None) -> bool:
     while error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):

@@ -15,6 +15,7 @@ urlpatterns = [
     path("join/<str:secret>", accounts.join, name="join"),
     path("account", accounts.account, name="account"),
     path("people", accounts.people, name="people"),
+    path("", include("annor_web.admin.urls")),
     path("", include("annor_web.labelling.urls")),
     path("healthz", views.health),
     path("api/v1/", include("annor_web.api.urls")),

@@ -32,10 +32,11 @@ def set_password(user: User, password: str) -> None:
 
 @transaction.atomic
 def change_user(user: User, role: str | None = None, is_active: bool | None = None) -> None:
+    was_admin = user.is_admin and user.is_active
     user.role = role or user.role
     user.is_active = user.is_active if is_active is None else is_active
     user.save(update_fields=["role", "is_active"])
-    if not User.objects.filter(role=Role.ADMIN, is_active=True).exists():
+    if was_admin and not User.objects.filter(role=Role.ADMIN, is_active=True).exists():
         raise AnnorError("The site needs at least one admin.")
     if not (user.is_admin and user.is_active):
         Invitation.objects.filter(inviter=user).delete()  # Or an old link would give the power back.

@@ -3,12 +3,13 @@ from typing import Any
 from django.contrib import auth
 from django.contrib.auth import views
 from django.contrib.auth.decorators import login_not_required
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from annor_web.accounts import invitations
 from annor_web.accounts.models import Role, User
+from annor_web.accounts.permissions import admins_only
 from annor_web.api.requests import user_of
 from indexing.errors import AnnorError
 
@@ -45,13 +46,12 @@ def account(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/account.html", {"tokens": user_of(request).tokens.order_by("-id")})
 
 
+@admins_only
 def people(request: HttpRequest) -> HttpResponse:
-    if not user_of(request).is_admin:
-        raise PermissionDenied
     context = {
         # A crowd platform's workers come by the hundred, and are on their campaign's page.
         "people": User.objects.exclude(participations__platform_id__gt="", role=Role.WORKER).order_by("key"),
-        "invitations": invitations.open_invitations().select_related("user").order_by("-id"),
+        "invitations": invitations.open_invitations().select_related("user", "inviter").order_by("-id"),
         "roles": Role.values,
     }
     return render(request, "accounts/people.html", context)

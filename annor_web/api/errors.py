@@ -8,7 +8,7 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from annor_web.failures import ForbiddenError, is_disk_full
+from annor_web.failures import ForbiddenError, UnconfirmedError, is_disk_full
 from indexing.errors import AnnorError
 from indexing.networks.weights import WeightsError
 from indexing.stores.base import StoreError
@@ -17,6 +17,8 @@ from indexing.stores.base import StoreError
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if is_disk_full(error):
         return None  # The middleware answers, as it does for pages.
+    if isinstance(error, UnconfirmedError):
+        return Response({"detail": str(error)}, 409)
     if isinstance(error, AnnorError):
         unavailable = isinstance(error, StoreError | WeightsError)
         status = 403 if isinstance(error, ForbiddenError) else 503 if unavailable else 400

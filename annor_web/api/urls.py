@@ -8,7 +8,6 @@ from annor_web.library import api as library
 
 router = SimpleRouter(trailing_slash=False)
 router.register("photos", library.PhotoViewSet, "api-photo")
-router.register("datasets", library.DatasetViewSet, "api-dataset")
 router.register("users", accounts.UserViewSet, "api-user")
 router.register("invitations", accounts.InvitationViewSet, "api-invitation")
 router.register("tokens", accounts.TokenViewSet, "api-token")
@@ -17,6 +16,7 @@ schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNego
 docs = SpectacularSwaggerSplitView.as_view(template_name="api_docs.html", http_method_names=["get", "head"])
 urlpatterns = [
     path("", include("annor_web.labelling.api.urls")),
+    path("", include("annor_web.admin.api.urls")),
     *router.urls,
     path("photos/<int:pk>/tags/<path:word>", library.TagView.as_view()),
     path("words", library.WordsView.as_view()),

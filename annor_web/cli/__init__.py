@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from annor_web.cli import doctor, evaluate, importing, reindex, search, serving, tagging, users
+from annor_web.cli import admin, doctor, evaluate, importing, reindex, search, serving, tagging, users
 from annor_web.failures import plain_message
 
 
@@ -23,6 +23,8 @@ for command in (
     tagging.tag,
     search.search,
     reindex.reindex,
+    admin.words,
+    admin.jobs,
     evaluate.evaluate,
     users.user,
     doctor.doctor,

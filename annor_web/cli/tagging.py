@@ -30,7 +30,7 @@ def tag(paths: list[Path], method: str, top: int | None, vocabulary: list[str] |
 
     if part_of(method) is EMBEDDINGS:
         output.prepare_model()
-    elif not in_force().filter(photo__dataset__in=teaching_datasets(None)).exists():
+    elif not in_force().filter(photo__dataset__in=teaching_datasets(None), photo__binned=None).exists():
         output.note(f"{method} learns from labelled photos alone, and no shared dataset has any. See `annor import`.")
     output.note(incompleteness(part_of(method), teaching_datasets(None), labelled=True))
     with output.progress("Tagging", len(files), disable=sys.stdout.isatty()) as bar:

@@ -3,6 +3,8 @@ import click
 from annor_web.cli import options, output
 from annor_web.startup import set_up
 
+ROLES = click.Choice(["admin", "member", "worker"], False)
+
 
 @click.group()
 def user() -> None:
@@ -11,7 +13,7 @@ def user() -> None:
 
 @user.command()
 @click.argument("name")
-@click.option("--role", type=click.Choice(["admin", "member", "worker"], False), default="member")
+@click.option("--role", type=ROLES, default="member")
 @options.as_json
 def add(name: str, role: str, as_json: bool) -> None:
     """Make an account, and print its API token."""
@@ -43,3 +45,22 @@ def link(name: str, as_json: bool) -> None:
         raise click.ClickException(f"There is no active user “{name}”.")
     url = last_address() + invite(found.role, user=found)[1]
     output.emit(as_json, {"name": found.name, "url": url}, url)
+
+
+@user.command()
+@click.argument("name")
+@click.option("--role", type=ROLES)
+@click.option("--active/--inactive", default=None, help="An inactive user cannot sign in, and keeps their photos.")
+@options.as_json
+def change(name: str, role: str | None, active: bool | None, as_json: bool) -> None:
+    """Change a user's role, or deactivate or reactivate them."""
+    set_up()
+    from annor_web.accounts.models import User
+    from annor_web.accounts.users import change_user
+
+    found = User.objects.filter(key=User.key_of(name)).first()
+    if found is None:
+        raise click.ClickException(f"There is no user “{name}”.")
+    change_user(found, role, active)
+    state = {"name": found.name, "role": found.role, "is_active": found.is_active}
+    output.emit(as_json, state, f"{found.name}: {found.role}, {'active' if found.is_active else 'inactive'}.")

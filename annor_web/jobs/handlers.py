@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from django.db.models import Model, QuerySet
 from django.utils.module_loading import import_string
 
 from annor_web.jobs.models import Job
@@ -12,10 +13,22 @@ HANDLERS = {
     "describe": "annor_web.tagging.parts.Features",
     "consensus": "annor_web.labelling.jobs.Recompute",
     "rank": "annor_web.labelling.jobs.Rank",
+    "reindex": "annor_web.tagging.reindex.Reindex",
+    "tidy": "annor_web.tagging.tidying.Tidy",
+    "quality": "annor_web.tagging.quality.Measure",
+    "move": "annor_web.library.moving.MoveAll",
+    "respell": "annor_web.library.respelling.Respell",
+    "erase": "annor_web.library.erasure.Erase",
 }
 
 
 class Handler:
+    # For the jobs page: what it does, and the model whose id is its subject.
+    title = ""
+    about: type[Model] | None = None
+    # Such jobs are brief and many. They are shown as one queue, and long jobs give way to them.
+    per_photo = False
+
     def ready(self) -> bool:
         """While this is false, jobs of the kind wait and use up no attempts."""
         return True
@@ -29,6 +42,14 @@ class Handler:
 
     def fail(self, job: Job, cause: str) -> None:
         """Runs in the transaction that gives the job up."""
+
+    def cancel(self, jobs: QuerySet[Job], cause: str) -> None:
+        """Runs in the transaction that cancels these jobs."""
+        for job in jobs:
+            self.fail(job, cause)
+
+    def retry(self, jobs: QuerySet[Job]) -> None:
+        """Undoes `fail`, in the transaction that queues these jobs again."""
 
 
 @cache

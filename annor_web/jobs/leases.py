@@ -10,9 +10,14 @@ from django.utils import timezone
 
 from annor_web.jobs.handlers import handler
 from annor_web.jobs.models import Job, State
+from indexing.errors import AnnorError
 
 LEASE = timedelta(seconds=30)
 MAX_ATTEMPTS = 3
+
+
+class StoppedError(AnnorError):
+    """The job was cancelled, or another worker has it now."""
 
 
 def claim(job_id: int) -> Job | None:
@@ -23,6 +28,7 @@ def claim(job_id: int) -> Job | None:
             holder=f"{socket.gethostname()}:{os.getpid()}",
             lease_until=_from_now(),
             attempts=F("attempts") + 1,
+            paced=None,
         )
         return Job.objects.get(pk=job_id) if won else None
 
@@ -38,16 +44,23 @@ def renew(job: Job) -> None:
 
 @transaction.atomic
 def finish(job: Job) -> None:
-    if held(job).update(state=State.DONE, error=""):
+    if held(job).update(state=State.DONE, error="", result=job.result, finished=timezone.now()):
         handler(job.kind).commit(job)
 
 
 @transaction.atomic
 def release(job: Job, cause: str, retry: bool = True) -> None:
     """Hand a job back for another attempt, or give it up."""
-    again = retry and job.attempts < MAX_ATTEMPTS
-    if held(job).update(state=State.WAITING if again else State.FAILED, error=cause) and not again:
+    again = retry and job.attempts - job.forgiven < MAX_ATTEMPTS
+    if again:
+        held(job).update(state=State.WAITING, error=cause)
+    elif held(job).update(state=State.FAILED, error=cause, result=job.result, finished=timezone.now()):
         handler(job.kind).fail(job, cause)
+
+
+def hand_back(job: Job) -> None:
+    """For a worker that is shutting down, which is no fault of the job's."""
+    held(job).update(state=State.WAITING, forgiven=F("forgiven") + 1)
 
 
 def release_abandoned() -> None:

@@ -1,21 +1,27 @@
 """Adding jobs."""
 
 import logging
+from typing import Any
 
 from django.db import transaction
 
-from annor_web.jobs.models import UNFINISHED, Job
+from annor_web.jobs.models import UNFINISHED, Job, State
 
 # A person who is waiting goes first. An upload's other features follow, ahead of bulk work.
 URGENT, SOON, BULK = 0, 1_000_000, 2_000_000
+# Upkeep, which nobody waits for, gives way to everything.
+UPKEEP = 3_000_000
 
 log = logging.getLogger(__name__)
 
 
-def enqueue(kind: str, subject: int = 0, priority: int = URGENT, wake_workers: bool = True) -> Job:
+def enqueue(kind: str, subject: int = 0, priority: int = URGENT, wake_workers: bool = True, given: Any = None) -> Job:
     """Call it in the transaction of its cause, so that neither exists without the other."""
-    job = Job.objects.filter(kind=kind, subject=subject, state__in=UNFINISHED).first()
-    job = job or Job.objects.create(kind=kind, subject=subject, priority=priority)
+    job = Job.objects.filter(kind=kind, subject=subject).exclude(state=State.DONE).last()
+    if job is None or job.state not in UNFINISHED:
+        if job:  # The new job answers for the one that failed.
+            job.delete()
+        job = Job.objects.create(kind=kind, subject=subject, priority=priority, given=given)
     if wake_workers:
         transaction.on_commit(wake)
     return job

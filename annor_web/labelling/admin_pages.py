@@ -1,32 +1,19 @@
 """The pages of those who run campaigns."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
-
-from django.core.exceptions import PermissionDenied
 from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from annor_web.accounts.models import User
+from annor_web.accounts.permissions import admins_only
 from annor_web.api.requests import user_of
 from annor_web.labelling import pictures, quality, reports, review
 from annor_web.labelling.api.serializers import QueueSerializer
 from annor_web.labelling.models import Campaign, Task
 from annor_web.library import access
+from annor_web.library.counts import with_counts
 
 STRIP = 60
-
-
-def admins_only(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    @wraps(view)
-    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        if not user_of(request).is_admin:
-            raise PermissionDenied
-        return view(request, **arguments)
-
-    return guarded
 
 
 @admins_only
@@ -39,7 +26,7 @@ def campaigns(request: HttpRequest) -> HttpResponse:
 
 @admins_only
 def settings(request: HttpRequest, pk: int | None = None) -> HttpResponse:
-    datasets = access.own_and_shared(user_of(request).pk).defer("exhaustive").annotate(count=Count("photos"))
+    datasets = with_counts(access.own_and_shared(user_of(request).pk).defer("exhaustive"), "count")
     context = {
         "campaign": Campaign() if pk is None else get_object_or_404(Campaign, pk=pk),
         "datasets": datasets.filter(count__gt=0).order_by("name"),

@@ -12,15 +12,19 @@ from annor_web.failures import ForbiddenError
 from annor_web.jobs import queue
 from annor_web.labelling import regions, results
 from annor_web.labelling.models import Campaign, Participant, Task
+from annor_web.library import vocabulary
 from annor_web.library.models import Dataset, Status
 from annotation.lexicon.words import clean_word
 from indexing.errors import AnnorError
 
+_PRIVATE = "That dataset is private to another member, so workers may not see it."
+
 
 def create(admin: User, dataset: Dataset, workers: Iterable[User] = (), gold_photos: int = 0, **rest: Any) -> Campaign:
     if dataset.owner_id not in (None, admin.pk):
-        raise ForbiddenError("That dataset is private to another member, so workers may not see it.")
+        raise ForbiddenError(_PRIVATE)
     campaign = Campaign(dataset=dataset, **rest)
+    campaign.words = vocabulary.respelled(campaign.words, vocabulary.rules().aliases)
     _check(campaign)
     tasks = _new_tasks(campaign)
     if not tasks:
@@ -57,18 +61,30 @@ def change(campaign: Campaign, **changes: Any) -> None:
 @transaction.atomic
 def rename_word(campaign: Campaign, old: str, new: str) -> None:
     """Onto a word in use, it merges the two. Open assignments still accept the word that they showed."""
-    campaign.refresh_from_db(from_queryset=Campaign.objects.select_for_update())
     old, new = clean_word(old), clean_word(new)
-    renamed = {word: new if to == old else to for word, to in campaign.renamed.items()} | {old: new}
-    campaign.renamed = {word: to for word, to in renamed.items() if word != new}
-    campaign.words = list(dict.fromkeys(new if word == old else word for word in campaign.words))
-    campaign.save(update_fields=["renamed", "words"])
+    _respell(campaign, old, new)
     if old != new:
         accepted = campaign.tasks.filter(accepted__isnull=False, photo__labels__word=old)
         for task in accepted.select_related("photo").distinct():
             if task.photo:
                 regions.respell_accepted(task, task.photo, old, new)
     results.request_recompute(campaign)
+
+
+@transaction.atomic
+def follow_rename(campaign: Campaign, old: str, new: str) -> None:
+    """For a word that has been renamed on the photos themselves."""
+    _respell(campaign, old, new)
+    if campaign.tasks.filter(result__verdicts__isnull=False, photo__labels__word=new).exists():
+        results.request_recompute(campaign)
+
+
+def _respell(campaign: Campaign, old: str, new: str) -> None:
+    campaign.refresh_from_db(from_queryset=Campaign.objects.select_for_update())
+    renamed = {word: new if to == old else to for word, to in campaign.renamed.items()} | {old: new}
+    campaign.renamed = {word: to for word, to in renamed.items() if word != new}
+    campaign.words = vocabulary.respelled(campaign.words, {old: new})
+    campaign.save(update_fields=["renamed", "words"])
 
 
 def add_photos(campaign: Campaign) -> int:
@@ -92,8 +108,10 @@ def _check(campaign: Campaign) -> None:
 
 
 def _new_tasks(campaign: Campaign) -> list[Task]:
-    if campaign.dataset is None:
+    if campaign.dataset is None or campaign.dataset.binned:
         raise AnnorError("This campaign's dataset has been deleted.")
+    if campaign.dataset.owner and not campaign.dataset.owner.is_admin:
+        raise ForbiddenError(_PRIVATE)
     photos = campaign.dataset.photos.exclude(status=Status.FAILED)
     photos = photos.exclude(tasks__campaign=campaign) if campaign.pk else photos
     return [

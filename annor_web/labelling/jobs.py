@@ -5,9 +5,9 @@ import random
 from django.db import transaction
 from django.db.models import F
 
-from annor_web.jobs import leases as job_leases
 from annor_web.jobs.handlers import Handler
 from annor_web.jobs.models import Job
+from annor_web.jobs.progress import report
 from annor_web.labelling import leases, results, words
 from annor_web.labelling.models import START, Campaign, Task
 from indexing.networks.siglip import shared_siglip
@@ -17,6 +17,8 @@ BATCH = 200
 
 class Recompute(Handler):
     """Scores gold photos first, so that every vote uses the workers' latest accuracy."""
+
+    title, about = "Merge workers’ regions", Campaign
 
     def run(self, job: Job) -> None:
         stale = Task.objects.filter(campaign=job.subject).exclude(settled=F("version")).order_by("-gold", "pk")
@@ -31,11 +33,13 @@ class Recompute(Handler):
                     results.rescore_gold(task.campaign, task)
                 results.settle(task.campaign, pk)
                 if not done % 20:
-                    job_leases.held(job).update(done=done, total=len(todo))
+                    report(job, done, len(todo))
 
 
 class Rank(Handler):
     """Moves what the tagger is least sure of to the front. Until a photo's turn comes, its place is random."""
+
+    title, about = "Order photos by doubt", Campaign
 
     def ready(self) -> bool:
         return shared_siglip().is_compiled()
@@ -51,4 +55,4 @@ class Rank(Handler):
             with transaction.atomic():
                 Task.objects.bulk_update(tasks, ["position"])
             leases.rewind(campaign.pk, START)
-            job_leases.held(job).update(done=start, total=len(todo))
+            report(job, start, len(todo))

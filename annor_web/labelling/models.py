@@ -102,6 +102,8 @@ class Task(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="tasks", db_index=False)
     photo = models.ForeignKey(Photo, models.SET_NULL, null=True, related_name="tasks")
+    # Holds the photo instead, while that is in the bin or too private for the campaign.
+    parked = models.ForeignKey(Photo, models.SET_NULL, null=True, related_name="+")
     width = models.IntegerField()
     height = models.IntegerField()
     position = models.FloatField()
@@ -196,10 +198,10 @@ class Submission(models.Model):
 
 
 class Region(models.Model):
-    """One object on a photo. Like labels, rows are added and withdrawn, never rewritten."""
+    """One object on a photo. Like labels, rows are added and withdrawn; only a rename or a merge rewrites them."""
 
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="regions")
-    word = models.CharField(max_length=100)
+    word = models.CharField(max_length=100, db_index=True)
     # GeoJSON, in pixels of the upright, full-size photo.
     geometry = models.JSONField()
     box = models.BooleanField(default=False)

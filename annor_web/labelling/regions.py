@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
@@ -12,7 +13,7 @@ from django.utils import timezone
 from annor_web.accounts.models import User
 from annor_web.labelling.errors import ConflictError
 from annor_web.labelling.models import Region, Task
-from annor_web.library import changes, labels
+from annor_web.library import changes, labels, vocabulary
 from annor_web.library.models import Label, Origin, Photo
 from annotation.regions.answers import Answer, Outline
 
@@ -53,7 +54,7 @@ def import_regions(photo: Photo, outlines: Sequence[Outline], source: str = "") 
 
     Repeating it changes nothing, and does not bring back a region that someone has since removed.
     """
-    given = {_key(each): each for each in (outline.to_json() for outline in outlines)}
+    given = {_key(each): each for each in (outline.to_json() for outline in _spelled(photo, outlines))}
     with transaction.atomic():
         changes.lock(photo)
         rows = list(photo.regions.filter(Q(source=source, withdrawn=None) | Q(overruled=True), origin=Origin.IMPORT))
@@ -74,7 +75,7 @@ def imported_from(photo: Photo) -> set[str]:
 def edit(photo: Photo, answer: Answer, author: User, version: str | None = None) -> None:
     """Make these the photo's regions. Words whose regions are unchanged keep their origin."""
     changes.lock(photo)
-    rows = standing(photo)
+    rows, answer = standing(photo), replace(answer, outlines=_spelled(photo, answer.outlines))
     had, given = {_row_key(row): row.word for row in rows}, {_key(o.to_json()): o.word for o in answer.outlines}
     changed = {(had | given)[key] for key in had.keys() ^ given.keys()}
     if changed and version not in (None, version_of(rows)):
@@ -84,16 +85,19 @@ def edit(photo: Photo, answer: Answer, author: User, version: str | None = None)
 
 def approve(photo: Photo, answer: Answer, author: User, cleared: Iterable[str] = ()) -> None:
     """Replace the regions of the answer's words and the `cleared` ones. Call it in a transaction."""
+    answer = replace(answer, outlines=_spelled(photo, answer.outlines))
     if words := {*answer.words, *cleared}:
         changes.announce(photo)
         in_force().filter(photo=photo, word__in=words).update(withdrawn=timezone.now(), overruled=True)
         _add(photo, (each.to_json() for each in answer.outlines), origin=Origin.CORRECTION, author=author)
-        for word in sorted(answer.words):
+        for word in sorted(answer.words, key=lambda word: (word in answer.layers, word)):  # A yes has the last word.
             labels.correct(photo, word, word in answer.layers, author)
 
 
 def publish(task: Task, photo: Photo, regions: Sequence[Mapping[str, Any]], verdicts: Mapping[str, bool]) -> list[int]:
     """Replace what a task's consensus said before. Returns its labels' ids. Call it in a transaction."""
+    aliases = vocabulary.aliases_on(photo, verdicts)
+    regions = [{**each, "tag": aliases.get(each["tag"], each["tag"])} for each in regions]
     if not all(verdicts.values()):
         certain = set(gold().filter(photo=photo).values_list("word", flat=True))
         verdicts = {word: present for word, present in verdicts.items() if present or word not in certain}
@@ -122,6 +126,11 @@ def respell_accepted(task: Task, photo: Photo, old: str, new: str) -> None:
         Label.objects.create(photo=photo, word=new, present=last.present, origin=last.origin, author=last.author)
     if last.present or not about.exclude(own).exists():  # A "no" stays while it overrules another source.
         about.filter(own).update(withdrawn=timezone.now())
+
+
+def _spelled(photo: Photo, outlines: Sequence[Outline]) -> list[Outline]:
+    aliases = vocabulary.aliases_on(photo, {each.word for each in outlines})
+    return [replace(each, word=aliases.get(each.word, each.word)) for each in outlines]
 
 
 def _voice(row: Region) -> tuple[int, str]:

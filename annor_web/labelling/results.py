@@ -25,7 +25,7 @@ def settle(campaign: Campaign, task_id: int) -> None:
     """Merge and publish the work on a photo, once it has its quota or the campaign has closed."""
     task = Task.objects.select_related("photo").get(pk=task_id)
     complete = task.submitted >= campaign.workers_per_photo or campaign.state == Campaign.State.CLOSED
-    if task.gold or task.settled == task.version or not (complete or task.result):
+    if task.gold or task.parked_id or task.settled == task.version or not (complete or task.result):
         return
     submissions = list(current_submissions(task_id))
     # Short of its quota only because that was raised, a photo keeps a result.

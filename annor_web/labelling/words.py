@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from annor_web.labelling.models import Campaign, Task
-from annor_web.library import labels
+from annor_web.library import labels, vocabulary
 from annor_web.tagging.knowledge import current_labels
-from annor_web.tagging.taggers import tagger
+from annor_web.tagging.wording import suggest
 from annotation.methods.base import Suggestion
 from indexing.errors import NotIndexedError
 
@@ -39,15 +39,15 @@ def sureness(campaign: Campaign, task: Task) -> float:
 
 
 def respelled(campaign: Campaign, words: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(campaign.renamed.get(word, word) for word in words))
+    return vocabulary.respelled(words, campaign.renamed)
 
 
 def _suggest(campaign: Campaign, task: Task) -> list[Suggestion]:
     if task.photo_id is None or campaign.dataset is None:
         return []
-    vocabulary = campaign.words if campaign.word_source == Campaign.Source.FIXED else None
+    fixed = campaign.words if campaign.word_source == Campaign.Source.FIXED else None
     with current_labels(campaign.dataset.owner_id) as known:
         try:
-            return tagger().suggest(task.photo_id, known, top=SUGGESTIONS, vocabulary=vocabulary)
+            return suggest(task.photo_id, known, top=SUGGESTIONS, vocabulary=fixed)
         except NotIndexedError:
             return []

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -13,9 +13,8 @@ from rest_framework.views import APIView
 
 from annor_web.accounts.models import User
 from annor_web.api.requests import user_of, validated
-from annor_web.failures import ForbiddenError
 from annor_web.library import access, files, intake, labels, removal, serializers
-from annor_web.library.models import Dataset, Photo
+from annor_web.library.models import Photo
 from annor_web.tagging.completion import complete_word
 from annor_web.tagging.suggestions import tags_of
 from indexing.photos.decode import naming
@@ -58,7 +57,7 @@ class PhotoViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet):
         """Upload a photo. The answer is 200 instead of 201 if the dataset has the same bytes already."""
         user, given = user_of(request), validated(serializers.UploadSerializer, request.data)
         dataset = access.dataset_named(user, given["dataset"]) if "dataset" in given else intake.uploads_of(user)
-        _require_manager(user, dataset)
+        access.require_manager(user, dataset)
         with naming(given["file"].name):
             taken = intake.upload(dataset, given["file"].name, given["file"].file)
         answer = serializers.UploadedSerializer(taken.photo, context={"duplicate": taken.duplicate})
@@ -70,8 +69,8 @@ class PhotoViewSet(mixins.DestroyModelMixin, viewsets.GenericViewSet):
         return _tagged(self.get_object(), user_of(request), _method(request))
 
     def perform_destroy(self, instance: Any) -> None:
-        _require_manager(user_of(self.request), instance.dataset)
-        removal.delete_photo(instance)
+        access.require_manager(user_of(self.request), instance.dataset)
+        removal.bin_photos([instance.pk])
 
     @extend_schema(request=None, **TAGGED)
     @action(detail=True, methods=["post"])
@@ -136,21 +135,6 @@ class WordsView(APIView):
         return Response({"results": words, "next": None})
 
 
-class DatasetViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
-    """Datasets. Deleting one deletes its photos and their labels for good."""
-
-    queryset = Dataset.objects.none()
-    serializer_class = serializers.DatasetSerializer
-
-    def get_queryset(self) -> QuerySet[Dataset]:
-        datasets = access.visible_datasets(user_of(self.request))
-        return datasets.select_related("owner").annotate(photo_count=Count("photos"))
-
-    def perform_destroy(self, instance: Any) -> None:
-        _require_manager(user_of(self.request), instance)
-        removal.delete_dataset(instance)
-
-
 def _method(request: Request) -> str:
     return str(validated(serializers.MethodSerializer, request.query_params)["method"])
 
@@ -158,8 +142,3 @@ def _method(request: Request) -> str:
 def _tagged(photo: Photo, user: User, method: str) -> Response:
     vars(photo)["found"] = tags_of(photo, user, method)
     return Response(serializers.TaggedPhotoSerializer(photo).data)
-
-
-def _require_manager(user: User, dataset: Dataset) -> None:
-    if not access.manages(user, dataset):
-        raise ForbiddenError("Only admins can add to or delete from a shared dataset.")

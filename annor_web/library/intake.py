@@ -13,7 +13,7 @@ from PIL import Image
 from annor_web.accounts.models import User
 from annor_web.jobs import queue
 from annor_web.jobs.models import Job
-from annor_web.library import changes, files
+from annor_web.library import changes, files, removal
 from annor_web.library.models import Dataset, Photo, Status
 from indexing.photos.decode import check_size, decode
 
@@ -69,7 +69,7 @@ def take_in(dataset: Dataset, name: str, file: IO[bytes], then: Callable[[Photo]
         digest.update(chunk)
     name = name[-MAX_NAME:]
     same = dataset.photos.filter(sha256=digest.hexdigest())
-    if not same.exists():
+    if not (same.exists() or removal.take_back(dataset, digest.hexdigest(), file)):
         with files.decoding:
             decoded = decode(file)
         photo = Photo(dataset=dataset, name=name, sha256=digest.hexdigest(), key=uuid.uuid4().hex, size=size)

@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annor_web.accounts.models import User
+from annor_web.library import vocabulary
 from annor_web.library.changes import announce
 from annor_web.library.models import Label, Origin, Photo
-from annotation.lexicon.words import clean_word
 from indexing.errors import AnnorError
 
 MAX_WORDS = 1000
@@ -26,7 +26,7 @@ def standing(photo: Photo) -> dict[str, Label]:
 
 @transaction.atomic
 def correct(photo: Photo, text: str, present: bool, author: User) -> None:
-    word, labels = clean_word(text), standing(photo)
+    word, labels = vocabulary.spelled(photo, text), standing(photo)
     if (last := labels.get(word)) is None and len(labels) >= MAX_WORDS:
         raise AnnorError(f"A photo has at most {MAX_WORDS:,} tags.")
     if not (last and (last.origin, last.author, last.present) == (Origin.CORRECTION, author, present)):
@@ -37,7 +37,7 @@ def correct(photo: Photo, text: str, present: bool, author: User) -> None:
 @transaction.atomic
 def undo(photo: Photo, text: str, author: User) -> None:
     """Withdraw the author's latest correction of a word, so that whatever stood before it stands again."""
-    own = in_force().filter(photo=photo, word=clean_word(text), origin=Origin.CORRECTION, author=author)
+    own = in_force().filter(photo=photo, word=vocabulary.spelled(photo, text), origin=Origin.CORRECTION, author=author)
     if label := own.last():
         label.withdrawn = timezone.now()
         label.save(update_fields=["withdrawn"])
@@ -46,6 +46,9 @@ def undo(photo: Photo, text: str, author: User) -> None:
 
 def import_keywords(photo: Photo, words: Collection[str], covered: bool, source: str = "") -> None:
     """Words that a named `source` gave before, and no longer gives, are withdrawn. Call it in a transaction."""
+    if aliases := vocabulary.aliases_on(photo, words):
+        words = vocabulary.respelled(words, aliases)
+        vocabulary.respell_exhaustive(photo.dataset_id, aliases)
     earlier = in_force().filter(photo=photo, origin=Origin.IMPORT, source=source)
     had = set(earlier.values_list("word", flat=True))
     new = [Label(photo=photo, word=w, present=True, origin=Origin.IMPORT, source=source) for w in words if w not in had]
@@ -60,6 +63,9 @@ def replace_crowd(photo: Photo, earlier: list[int], verdicts: Mapping[str, bool]
     """Withdraw the `earlier` labels of a consensus, and return the ids of its new ones. Call it in a transaction."""
     if earlier:
         in_force().filter(pk__in=earlier).update(withdrawn=timezone.now())
+    aliases = vocabulary.aliases_on(photo, verdicts)
+    # Where two spellings meet, a yes to either is a yes.
+    verdicts = {aliases.get(word, word): verdicts[word] for word in sorted(verdicts, key=verdicts.__getitem__)}
     new = [Label(photo=photo, word=word, present=present, origin=Origin.CROWD) for word, present in verdicts.items()]
     announce(photo)
     return [label.pk for label in Label.objects.bulk_create(new)]

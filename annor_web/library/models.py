@@ -1,23 +1,44 @@
+from typing import TypeVar
+
 from django.conf import settings
 from django.db import models
 
+Row = TypeVar("Row", bound=models.Model)
+LIVE = models.Q(binned=None)
+
+
+class OutsideBin(models.Manager[Row]):
+    def get_queryset(self) -> models.QuerySet[Row]:
+        return super().get_queryset().filter(LIVE)
+
 
 class Dataset(models.Model):
-    """Private to its owner, or shared if it has none."""
+    """Private to its owner, or shared if it has none. In the bin it hides its photos, whose own rows do not change."""
 
     name = models.CharField(max_length=100)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="datasets")
+    # Whose it was before it was shared, and is again if it is made private.
+    shared_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     note = models.TextField(default="")
     teaches = models.BooleanField(default=True)
     # The words for which a covered photo's silence means "no". Empty unless the dataset is complete.
     exhaustive = models.JSONField(default=list)
     # Counts changes to its photos and labels, so that every process can tell what it has not seen.
     revision = models.BigIntegerField(default=0)
+    # How many photos it has with an id up to `tallied_to`.
+    tally = models.BigIntegerField(default=0)
+    tallied_to = models.BigIntegerField(default=0)
+    binned = models.DateTimeField(null=True)
+    # The bin was emptied, and a job is removing it for good.
+    erasing = models.BooleanField(default=False)
+
+    objects = OutsideBin["Dataset"]()
+    with_bin = models.Manager["Dataset"]()
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["owner", "name"], name="own_dataset_name"),
-            models.UniqueConstraint(fields=["name"], condition=models.Q(owner=None), name="shared_dataset_name"),
+            models.UniqueConstraint(fields=["owner", "name"], condition=LIVE, name="own_dataset_name"),
+            models.UniqueConstraint(fields=["name"], condition=LIVE & models.Q(owner=None), name="shared_dataset_name"),
         ]
 
     def __str__(self) -> str:
@@ -28,11 +49,6 @@ class Status(models.TextChoices):
     WAITING = "waiting"
     READY = "ready"
     FAILED = "failed"
-
-
-class OutsideBin(models.Manager["Photo"]):
-    def get_queryset(self) -> models.QuerySet["Photo"]:
-        return super().get_queryset().filter(binned=None)
 
 
 class Photo(models.Model):
@@ -64,16 +80,20 @@ class Photo(models.Model):
     revision = models.BigIntegerField(default=0)
     created = models.DateTimeField(auto_now_add=True)
     binned = models.DateTimeField(null=True)
+    erasing = models.BooleanField(default=False)
 
-    objects = OutsideBin()
+    objects = OutsideBin["Photo"]()
     with_bin = models.Manager["Photo"]()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["dataset", "sha256"], name="one_photo_for_same_bytes")]
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "sha256"], condition=LIVE, name="one_photo_for_same_bytes")
+        ]
         indexes = [
             models.Index(fields=["dataset", "revision"]),
             models.Index(fields=["dataset", "status"]),
             models.Index(fields=["dataset", "described"]),
+            models.Index(fields=["dataset", "sha256"], condition=models.Q(binned__isnull=False), name="photos_in_bin"),
         ]
 
     def __str__(self) -> str:
@@ -108,10 +128,10 @@ class Origin(models.IntegerChoices):
 
 
 class Label(models.Model):
-    """One yes or no about a word. Rows are added and withdrawn, never rewritten."""
+    """One yes or no about a word. Rows are added and withdrawn; only a rename or a merge rewrites them."""
 
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="labels")
-    word = models.CharField(max_length=100)
+    word = models.CharField(max_length=100, db_index=True)
     present = models.BooleanField()
     origin = models.SmallIntegerField(choices=Origin)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")

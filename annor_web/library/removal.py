@@ -1,31 +1,82 @@
-"""Deleting photos and datasets: the records first, so that nothing can surface what is half gone."""
+"""The bin. What is in it keeps its files, labels and place in the index, and nothing shows it or learns from it."""
 
+from collections import defaultdict
+from collections.abc import Collection
+from itertools import chain, count
+from typing import IO
+
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
-from annor_web.library.changes import announce_departure
-from annor_web.library.files import delete_files
+from annor_web.labelling import parking
+from annor_web.library import changes, counts, files, merging
 from annor_web.library.models import Dataset, Photo
-from annor_web.tagging.parts import forget
-
-BATCH = 500
+from annor_web.tagging.parts import PARTS, drop_jobs, request_missing
 
 
-def delete_photo(photo: Photo) -> None:
-    _delete(photo.dataset_id, Photo.objects.filter(pk=photo.pk))
+def binned_photos(datasets: QuerySet[Dataset]) -> QuerySet[Photo]:
+    return Photo.with_bin.filter(dataset__in=datasets, binned__isnull=False, erasing=False)
 
 
-def delete_dataset(dataset: Dataset) -> None:
-    while batch := list(dataset.photos.values_list("pk", flat=True)[:BATCH]):
-        _delete(dataset.pk, Photo.objects.filter(pk__in=batch))
-    dataset.delete()
+def binned_datasets() -> QuerySet[Dataset]:
+    return Dataset.with_bin.filter(binned__isnull=False, erasing=False)
 
 
-def _delete(dataset_id: int, photos: QuerySet[Photo]) -> None:
-    with transaction.atomic():
-        keys = dict(photos.values_list("pk", "key"))
-        announce_departure(dataset_id, keys)
-        photos.delete()
-    forget(keys)
-    for key in keys.values():
-        delete_files(key)
+def by_dataset(photos: QuerySet[Photo]) -> dict[int, list[int]]:
+    grouped = defaultdict(list)
+    for dataset_id, pk in photos.filter(dataset__binned=None).values_list("dataset", "pk"):
+        grouped[dataset_id].append(pk)
+    return grouped
+
+
+@transaction.atomic
+def bin_photos(photos: Collection[int]) -> None:
+    for dataset_id, ids in by_dataset(Photo.objects.filter(pk__in=photos)).items():
+        changes.announce_departure(dataset_id, ids)
+        Photo.objects.filter(pk__in=ids).update(binned=timezone.now())
+        counts.adjust(dataset_id, ids, -1)
+    parking.follow(pk__in=photos)
+
+
+@transaction.atomic
+def restore_photos(photos: Collection[int]) -> None:
+    """One whose bytes have since been moved into its dataset is merged with that photo."""
+    for dataset_id, ids in by_dataset(binned_photos(Dataset.objects.all()).filter(pk__in=photos)).items():
+        back = merging.merge_twins(ids, dataset_id)
+        changes.announce_all(dataset_id, back, binned=None)
+        counts.adjust(dataset_id, back, 1)
+    parking.follow(pk__in=photos)
+    request_missing(Photo.objects.filter(pk__in=photos))
+
+
+def take_back(dataset: Dataset, sha256: str, file: IO[bytes]) -> bool:
+    """Adding a file whose photo is in the bin restores that photo, with its tags. False if there is none."""
+    twins = binned_photos(Dataset.objects.filter(pk=dataset.pk)).filter(sha256=sha256)
+    if (photo := twins.order_by("binned").last()) is None:
+        return False
+    if not default_storage.exists(files.name_of(photo.key, files.ORIGINAL)):
+        files.save(photo.key, files.ORIGINAL, file)
+    restore_photos([photo.pk])
+    return dataset.photos.filter(sha256=sha256).exists()  # The bin may have been emptied meanwhile.
+
+
+@transaction.atomic
+def bin_dataset(dataset: Dataset) -> None:
+    Dataset.objects.filter(pk=dataset.pk).update(binned=timezone.now())
+    parking.follow(dataset=dataset)
+    for part in PARTS:  # Restoring it queues them again.
+        drop_jobs(Photo.objects.filter(dataset=dataset, **part.undone))
+
+
+@transaction.atomic
+def restore_dataset(dataset: Dataset) -> None:
+    """If its name has been taken meanwhile, it is given a number."""
+    taken = {name.lower() for name in Dataset.objects.filter(owner=dataset.owner_id).values_list("name", flat=True)}
+    names = chain([dataset.name], (f"{dataset.name[:92]} ({number})" for number in count(2)))
+    name = next(name for name in names if name.lower() not in taken)
+    if binned_datasets().filter(pk=dataset.pk).update(binned=None, name=name):
+        changes.next_revision(dataset.pk)
+        parking.follow(dataset=dataset)
+        request_missing(dataset.photos.all())

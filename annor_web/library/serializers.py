@@ -17,7 +17,7 @@ class DatasetSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Dataset
-        fields = ["id", "name", "owner", "note", "teaches", "complete", "photos"]
+        fields = ["id", "name", "owner", "note", "teaches", "complete", "photos", "binned"]
 
     def get_complete(self, dataset: Dataset) -> bool:
         return bool(dataset.exhaustive)

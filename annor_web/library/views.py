@@ -1,9 +1,9 @@
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from annor_web.api.requests import user_of
 from annor_web.library import access
+from annor_web.library.counts import with_counts
 from annor_web.library.models import Photo
 from annotation.methods import METHODS
 from indexing.photos.decode import MAX_BYTES
@@ -15,7 +15,7 @@ def library(request: HttpRequest) -> HttpResponse:
     if not user.is_member:
         return render(request, "library/worker.html")
     chosen = access.dataset_named(user, request.GET["dataset"]) if request.GET.get("dataset") else None
-    datasets = access.visible_datasets(user).defer("exhaustive").annotate(count=Count("photos"))
+    datasets = with_counts(access.visible_datasets(user).defer("exhaustive"), "count")
     context = {
         "datasets": datasets.order_by("name"),
         "chosen": chosen,

@@ -1,8 +1,11 @@
 """What admins have decided about words, for the whole site."""
 
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from annor_web.library.models import WordRule
+from annor_web.library import changes
+from annor_web.library.models import Dataset, Label, Photo, WordRule
+from annotation.lexicon.words import clean_word
 
 
 @dataclass(frozen=True)
@@ -16,3 +19,35 @@ class Rules:
 def rules() -> Rules:
     rows = list(WordRule.objects.values_list("word", "means"))
     return Rules({word: means for word, means in rows if means}, frozenset(word for word, means in rows if not means))
+
+
+def aliases_on(photo: Photo, words: Collection[str]) -> dict[str, str]:
+    """Those of the words that are stored on this photo under another spelling.
+
+    A spelling that a member's private photos have already stays theirs.
+    """
+    aliases = dict(WordRule.objects.filter(word__in=words).exclude(means="").values_list("word", "means"))
+    if aliases and (owner := photo.dataset.owner_id):
+        own = Label.objects.filter(word__in=aliases, photo__dataset__owner=owner, withdrawn=None)
+        for word in own.values_list("word", flat=True).distinct():
+            del aliases[word]
+    return aliases
+
+
+def spelled(photo: Photo, text: str) -> str:
+    word = clean_word(text)
+    return aliases_on(photo, [word]).get(word, word)
+
+
+def respelled(words: Iterable[str], aliases: Mapping[str, str]) -> list[str]:
+    return list(dict.fromkeys(aliases.get(word, word) for word in words))
+
+
+def respell_exhaustive(dataset_id: int, aliases: Mapping[str, str]) -> None:
+    """Call it in a transaction."""
+    row = Dataset.with_bin.filter(pk=dataset_id)
+    words, binned = row.values_list("exhaustive", "binned").get()
+    if aliases.keys() & words:
+        row.update(exhaustive=sorted(respelled(words, aliases)))
+        if not binned:
+            changes.next_revision(dataset_id)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from annor_web.library.vocabulary import respelled, rules
 from annor_web.tagging.knowledge import current_labels
 from annotation.lexicon.starter import starter_words
 
@@ -9,10 +10,14 @@ COMPLETIONS = 10
 
 
 def complete_word(start: str, user_id: int) -> list[tuple[str, int]]:
-    """Words with a part that begins with `start`, and how many photos have each; the most used first."""
-    counts = Counter(dict.fromkeys(starter_words() if start else (), 0))
+    """Words with a part or an alias that begins with `start`, and how many photos have each; the most used first."""
+    decided = rules()
+    counts = Counter(dict.fromkeys(respelled(starter_words(), decided.aliases) if start else (), 0))
     with current_labels(user_id) as label_sets:
         for labels in label_sets:
             counts.update(labels.present)
-    matches = [(word, count) for word, count in counts.items() if f" {start.lower()}" in f" {word}"]
+    begun = f" {start.lower()}"
+    words = {word for word in counts if begun in f" {word}"}
+    words.update(word for alias, word in decided.aliases.items() if start and begun in f" {alias}")
+    matches = [(word, counts[word]) for word in words - decided.hidden]
     return sorted(matches, key=lambda match: (-match[1], len(match[0]), match[0]))[:COMPLETIONS]

@@ -9,6 +9,7 @@ from PIL import Image
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.models import Generation
 from annor_web.tagging.taggers import tagger
+from annor_web.tagging.wording import suggest
 from annor_web.threads import in_threads
 from annotation.formats.records import Skipped
 from annotation.methods.base import Suggestion
@@ -35,7 +36,7 @@ def tag_files(
             except BadPhotoError as error:
                 return Skipped(printable(path), str(error))
             # The tagger is looked up for each photo, since a reindex may end during a long run.
-            found = tagger(method).suggest(photo.image, labels, top=top, vocabulary=vocabulary)
+            found = suggest(photo.image, labels, method, top=top, vocabulary=vocabulary)
             tags = [each.in_pixels(photo.width, photo.height) for each in found]
             return Tagged(printable(path), photo.width, photo.height, tags)
 

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from annor_web.jobs import queue
 from annor_web.tagging.models import INDEX_FORMAT, Generation, Stage
 
 
@@ -26,6 +27,17 @@ def switch_to(generation: Generation) -> None:
     if Generation.objects.filter(pk=generation.pk, stage=Stage.BUILDING).exists():
         Generation.objects.filter(stage=Stage.SERVING).exclude(pk=generation.pk).update(stage=Stage.RETIRED)
         Generation.objects.filter(pk=generation.pk).update(stage=Stage.SERVING)
+        queue.enqueue("tidy", priority=queue.UPKEEP)
+
+
+def is_half_built() -> bool:
+    return Generation.objects.filter(stage=Stage.BUILDING).exists()
+
+
+@transaction.atomic
+def discard_half_built() -> None:
+    if Generation.objects.filter(stage=Stage.BUILDING).update(stage=Stage.RETIRED):
+        queue.enqueue("tidy", priority=queue.UPKEEP)
 
 
 def _at(stage: Stage) -> Generation:

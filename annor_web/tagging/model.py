@@ -8,7 +8,8 @@ from django.db import transaction
 
 from annor_web.jobs import leases, queue
 from annor_web.jobs.handlers import Handler
-from annor_web.jobs.models import Job, State
+from annor_web.jobs.models import GIVEN_UP, Job, State
+from annor_web.jobs.progress import report
 from indexing.networks.siglip import compile_siglip, shared_siglip
 
 
@@ -23,11 +24,13 @@ class ModelState:
 
 
 class Prepare(Handler):
+    title = "Set up the model"
+
     def run(self, job: Job) -> None:
-        row, network = leases.held(job), shared_siglip()
-        network.download(lambda done, total: row.update(step="downloading", done=done, total=total))
+        network = shared_siglip()
+        network.download(lambda done, total: report(job, done, total, "downloading"))
         if not network.is_compiled():
-            row.update(step="tuning", done=0, total=0)
+            report(job, 0, 0, "tuning")
             # Building takes over a gigabyte, which only the end of a process gives back.
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
                 pool.submit(compile_siglip).result()
@@ -43,6 +46,6 @@ def model_state() -> ModelState:
     job = Job.objects.filter(kind="prepare").order_by("pk").last()
     if job is None or job.state == State.DONE:
         return ModelState("ready")
-    if job.state == State.FAILED:
+    if job.state in GIVEN_UP:
         return ModelState("failed", error=job.error)
     return ModelState(job.step or "starting", job.done, job.total)

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 
 # Raise this when a change makes stored features or hash keys unfit for the new code.
@@ -26,3 +27,14 @@ class Generation(models.Model):
 
     def __str__(self) -> str:
         return f"generation {self.pk}"
+
+
+class Measurement(models.Model):
+    """The latest measure of tagging quality on the labels that teach a user."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    report = models.JSONField()
+    made = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return f"measurement {self.pk}"

@@ -6,17 +6,19 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 from PIL import Image
 
+from annor_web.jobs import queue
 from annor_web.jobs.handlers import Handler
-from annor_web.jobs.models import Job
-from annor_web.library.changes import announce
+from annor_web.jobs.models import Job, State
+from annor_web.library.binned import announce_anywhere
 from annor_web.library.files import open_file
 from annor_web.library.labels import in_force
 from annor_web.library.models import Dataset, Photo, Status
 from annor_web.tagging import generations
+from annor_web.tagging.models import Generation
 from annor_web.tagging.taggers import store_of, tagger
 from annotation.methods.auto.embeddings import PHOTOS
 from indexing.networks.siglip import shared_siglip
-from indexing.photo_index import DONE
+from indexing.photo_index import DONE, PhotoIndex
 from indexing.photos.decode import decode
 
 NOT_INDEXED_YET = "This photo’s keypoints and tiles are not in the index yet."
@@ -28,6 +30,7 @@ class Part(Handler):
     `done` and `undone` are the fields of a photo that is in it, and of one that awaits it.
     """
 
+    about, per_photo = Photo, True
     kind: str
     method: str
     space: str
@@ -35,16 +38,24 @@ class Part(Handler):
     undone: dict[str, Any]
 
     def run(self, job: Job, image: Image.Image | None = None) -> None:
-        if photo := Photo.with_bin.filter(pk=job.subject).first():
+        if photo := kept_photos().filter(pk=job.subject).first():
             image = image or pixels_of(photo)
             for each in generations.live():
                 tagger(self.method, each).add({photo.pk: image})
 
     def commit(self, job: Job) -> None:
-        if photo := Photo.with_bin.filter(pk=job.subject).first():
-            announce(photo, **self.done)
+        photo = kept_photos().filter(pk=job.subject).select_related("dataset").first()
+        if photo is None:
+            forget([job.subject])  # It was erased meanwhile.
         else:
-            forget([job.subject])  # It was deleted meanwhile.
+            announce_anywhere(photo.dataset, [photo.pk], **self.done)
+
+    def cancel(self, jobs: QuerySet[Job], cause: str) -> None:
+        """The photos are left as they are, awaiting the part."""
+
+    def rewrite(self, photo: int, image: Image.Image, generation: Generation) -> None:
+        """Measure a photo afresh, without its ever being missing."""
+        tagger(self.method, generation).add({photo: image})
 
     def has(self, photo: Photo) -> bool:
         return all(getattr(photo, name) == value for name, value in self.done.items())
@@ -53,6 +64,7 @@ class Part(Handler):
 class Embeddings(Part):
     """What makes a photo ready for its first tags."""
 
+    title = "First tags"
     kind, method, space = "embed", "auto", PHOTOS
     done, undone = {"status": Status.READY}, {"status": Status.WAITING}
 
@@ -60,14 +72,29 @@ class Embeddings(Part):
         return shared_siglip().is_compiled()
 
     def fail(self, job: Job, cause: str) -> None:
-        Photo.objects.filter(pk=job.subject).update(status=Status.FAILED, error=cause)
+        self.cancel(Job.objects.filter(pk=job.pk), cause)
+
+    def cancel(self, jobs: QuerySet[Job], cause: str) -> None:
+        photos = Photo.with_bin.filter(pk__in=jobs.values("subject"))
+        photos.exclude(**self.done).update(status=Status.FAILED, error=cause)
+
+    def retry(self, jobs: QuerySet[Job]) -> None:
+        Photo.with_bin.filter(pk__in=jobs.values("subject")).exclude(**self.done).update(**self.undone)
 
 
 class Features(Part):
     """Keypoints, tiles and their LSH entries, for the ANNOR methods and for copies."""
 
+    title = "Keypoints and tiles"
     kind, method, space = "describe", "annor-lg", DONE
     done, undone = {"described": True}, {"described": False}
+
+    def rewrite(self, photo: int, image: Image.Image, generation: Generation) -> None:
+        index = PhotoIndex(store_of(generation))
+        fresh, old = index.description(image), index.parts([photo]).get(photo)
+        if old and old.pack() != fresh.parts.pack():  # Its old entries can be found only through its old features.
+            index.remove([photo])
+        index.insert({photo: fresh})
 
 
 EMBEDDINGS, FEATURES = PARTS = Embeddings(), Features()
@@ -75,6 +102,25 @@ EMBEDDINGS, FEATURES = PARTS = Embeddings(), Features()
 
 def part_of(method: str) -> Part:
     return EMBEDDINGS if method == EMBEDDINGS.method else FEATURES
+
+
+def kept_photos() -> QuerySet[Photo]:
+    """Those that belong in the index, which the bin's do so that they can be restored."""
+    return Photo.with_bin.filter(erasing=False, dataset__erasing=False)
+
+
+def request_missing(photos: QuerySet[Photo]) -> None:
+    """Queue, as bulk work, whatever these photos await with no job on its way. Call it in a transaction."""
+    for part in PARTS:
+        jobs = Job.objects.filter(kind=part.kind, subject=OuterRef("pk")).exclude(state=State.DONE)
+        lacking = photos.filter(~Exists(jobs), **part.undone).values_list("pk", flat=True)
+        Job.objects.bulk_create(Job(kind=part.kind, subject=pk, priority=queue.BULK) for pk in lacking)
+
+
+def drop_jobs(photos: QuerySet[Photo]) -> None:
+    """Forget the jobs of these photos that are waiting or have been given up."""
+    jobs = Job.objects.filter(kind__in=[part.kind for part in PARTS], subject__in=photos.values("pk"))
+    jobs.exclude(state__in=[State.RUNNING, State.DONE]).delete()
 
 
 def pixels_of(photo: Photo) -> Image.Image:

@@ -1,27 +1,35 @@
-"""Building the next generation of the index from the originals, while the current one serves.
+"""Measuring photos afresh from their originals, as a job that goes on from where it stopped.
 
-Progress is the new generation's own content, so a reindex that was killed goes on from where it stopped.
+All of them make the next generation of the index, while the current one serves; its own content is the progress.
+Those of one dataset are rewritten in place, in order of id.
 """
 
-import time
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field
+from functools import partial
 
+from django.db import transaction
+
+from annor_web.jobs import control, leases, queue
+from annor_web.jobs.handlers import Handler
 from annor_web.jobs.models import Job, State
-from annor_web.library.labels import in_force
-from annor_web.library.models import Photo
+from annor_web.jobs.progress import report
+from annor_web.library.binned import announce_anywhere
+from annor_web.library.models import Dataset, Label, Photo
 from annor_web.tagging import generations
 from annor_web.tagging.files import warm_up
-from annor_web.tagging.models import Generation, Stage
-from annor_web.tagging.parts import EMBEDDINGS, PARTS, Part, pixels_of
-from annor_web.tagging.taggers import store_of, tagger
+from annor_web.tagging.models import Generation
+from annor_web.tagging.parts import EMBEDDINGS, PARTS, Part, forget, kept_photos, pixels_of
+from annor_web.tagging.taggers import tagger
 from annor_web.threads import in_threads
 from annotation.formats.records import Skipped
+from indexing.errors import AnnorError
 from indexing.photos.decode import BadPhotoError
 
-# Answers that began on the old generation have this many seconds to finish before it is dropped.
-GRACE = 2
+Progress = Callable[[int, int, str], object]
+MOST_LISTED = 1000
+WORDS_AT_ONCE = 8
 
 
 @dataclass
@@ -33,57 +41,143 @@ class Outcome:
     switched: bool = False
     skipped: list[Skipped] = field(default_factory=list)
 
+    def count(self, skipped: Skipped | None) -> None:
+        if skipped is None:
+            self.indexed += 1
+        elif len(self.skipped) < MOST_LISTED:
+            self.skipped.append(skipped)
 
-def reindex(progress: Callable[[int, int], object] = lambda done, total: None) -> Outcome:
+
+@transaction.atomic
+def request_reindex(dataset: Dataset | None = None, wake_workers: bool = True) -> Job:
+    """One that is under way is returned, and one that was cancelled is resumed."""
+    subject = dataset.pk if dataset else 0
+    if cancelled := Job.objects.filter(kind="reindex", subject=subject, state=State.CANCELLED).last():
+        control.retry("reindex", cancelled.pk, wake_workers=False)
+    return queue.enqueue("reindex", subject, queue.UPKEEP, wake_workers)
+
+
+@transaction.atomic
+def discard_reindex() -> None:
+    """Give up the reindex of everything, and what it has built."""
+    for job in Job.objects.filter(kind="reindex", subject=0).exclude(state=State.DONE):
+        job.delete()
+    generations.discard_half_built()
+
+
+class Reindex(Handler):
+    """Its subject is a dataset, or 0 for everything."""
+
+    title, about = "Reindex", Dataset
+
+    def run(self, job: Job) -> None:
+        progress = partial(report, job)
+        outcome = _in_place(job, progress) if job.subject else rebuild(progress)
+        job.result = asdict(outcome)
+        if outcome.skipped:
+            first, more = outcome.skipped[0], len(outcome.skipped) - 1
+            raise AnnorError(
+                f"{first.file}{f' and {more:,} more' if more else ''} could not be read: {first.reason} "
+                "Put the originals back, or delete those photos, and try again."
+                + ("" if job.subject else " Until then the old index serves.")
+            )
+
+
+def rebuild(progress: Progress = lambda done, total, step: None) -> Outcome:
     new = generations.building()
     # From here on, every job that starts writes to both generations. The rest is for this run to do.
-    missing: dict[int, list[Part]] = defaultdict(list)
-    for part in PARTS:
-        for pk in _settled(part) - tagger(part.method, new).indexed():
-            missing[pk].append(part)
-
     outcome = Outcome(new.pk)
-    for done, skipped in enumerate(in_threads(lambda pk: _index(pk, missing[pk], new), sorted(missing)), 1):
-        progress(done, len(missing))
-        if skipped:
-            outcome.skipped.append(skipped)
-        else:
-            outcome.indexed += 1
-    if _matches_records(new):
-        if EMBEDDINGS.ready():
-            warm_up(sorted(set(in_force().values_list("word", flat=True))), new)
-        generations.switch_to(new)
-        outcome.switched = True
-        time.sleep(GRACE)
-        for retired in Generation.objects.filter(stage=Stage.RETIRED):
-            store_of(retired).drop()
+    while not (outcome.switched or outcome.skipped):
+        missing: dict[int, list[Part]] = defaultdict(list)
+        everything: set[int] = set()
+        for part in PARTS:
+            everything |= (settled := _settled(part))
+            for pk in settled - tagger(part.method, new).indexed():
+                missing[pk].append(part)
+        had = len(everything) - len(missing)
+        progress(had, len(everything), "photos")
+        for done, skipped in enumerate(in_threads(lambda each: _index(*each, new), sorted(missing.items())), had + 1):
+            outcome.count(skipped)
+            progress(done, len(everything), "photos")
+        if not outcome.skipped and _matches_records(new):
+            _embed_words(new, progress)
+            generations.switch_to(new)
+            outcome.switched = True
     return outcome
+
+
+def _in_place(job: Job, progress: Progress) -> Outcome:
+    outcome, after = Outcome(generations.serving().pk), (job.result or {}).get("after", 0)
+    ids = sorted(kept_photos().filter(dataset=job.subject).values_list("pk", flat=True))
+    todo, parts = [pk for pk in ids if pk > after], [part for part in PARTS if part.ready()]
+    progress(len(ids) - len(todo), len(ids), "photos")
+    results = zip(todo, in_threads(lambda pk: _index(pk, parts), todo), strict=True)
+    for done, (pk, skipped) in enumerate(results, len(ids) - len(todo) + 1):
+        outcome.count(skipped)
+        if not outcome.skipped:  # A later run must meet that photo again.
+            job.result = {"after": pk}
+            leases.held(job).update(result=job.result)
+        progress(done, len(ids), "photos")
+    return outcome
+
+
+def _index(pk: int, parts: list[Part], new: Generation | None = None) -> Skipped | None:
+    """Into the `new` generation or, with none, over what the index has."""
+    if (photo := kept_photos().filter(pk=pk).first()) is None:
+        return None
+    try:
+        image = pixels_of(photo)
+    except BadPhotoError as error:
+        if Photo.objects.filter(pk=pk, dataset__binned=None).exists():
+            return Skipped(photo.name, str(error))
+        # What is in the bin does not hold a reindex up. If it is restored, it is queued like an upload.
+        Photo.with_bin.filter(pk=pk).update(**_fields(part.undone for part in parts))
+        return None
+    for part in parts:
+        if new:
+            tagger(part.method, new).add({pk: image})
+        else:
+            for generation in generations.live():
+                part.rewrite(pk, image, generation)
+    if not new:
+        _announce(pk, parts)
+    return None
+
+
+def _announce(pk: int, parts: list[Part]) -> None:
+    """Other processes hold embeddings in memory, and read again only those of photos that have changed."""
+    with transaction.atomic():
+        if photo := kept_photos().filter(pk=pk).select_related("dataset").first():
+            announce_anywhere(photo.dataset, [pk], **_fields(part.done for part in parts))
+    if photo is None:
+        forget([pk])
+
+
+def _fields(each: Iterable[dict[str, object]]) -> dict[str, object]:
+    return {name: value for fields in each for name, value in fields.items()}
 
 
 def _settled(part: Part) -> set[int]:
     """The photos in the part, and those that a job is putting there now, perhaps in the old generation only."""
     running = set(Job.objects.filter(kind=part.kind, state=State.RUNNING).values_list("subject", flat=True))
-    return running | set(Photo.objects.filter(**part.done).values_list("pk", flat=True))
-
-
-def _index(pk: int, parts: list[Part], new: Generation) -> Skipped | None:
-    if photo := Photo.objects.filter(pk=pk).first():
-        try:
-            image = pixels_of(photo)
-        except BadPhotoError as error:
-            return Skipped(photo.name, str(error))
-        for part in parts:
-            tagger(part.method, new).add({pk: image})
-    return None
+    return running | set(kept_photos().filter(**part.done).values_list("pk", flat=True))
 
 
 def _matches_records(new: Generation) -> bool:
-    """Takes out what was deleted meanwhile, and tells whether anything is missing."""
+    """Takes out what was erased meanwhile, and tells whether anything is missing."""
     complete = True
     for part in PARTS:
-        recorded = set(Photo.objects.filter(**part.done).values_list("pk", flat=True))
+        recorded = set(kept_photos().filter(**part.done).values_list("pk", flat=True))
         indexed = tagger(part.method, new).indexed()
-        existing = set(Photo.objects.values_list("pk", flat=True))
+        existing = set(kept_photos().values_list("pk", flat=True))
         tagger(part.method, new).remove(indexed - existing)
         complete &= recorded & existing <= indexed
     return complete
+
+
+def _embed_words(new: Generation, progress: Progress) -> None:
+    words = list(Label.objects.order_by("word").values_list("word", flat=True).distinct())
+    for start in range(0, len(words) if EMBEDDINGS.ready() else 0, WORDS_AT_ONCE):
+        progress(start, len(words), "words")
+        warm_up(words[start : start + WORDS_AT_ONCE], new)
+    progress(len(words), len(words), "words")

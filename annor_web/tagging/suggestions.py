@@ -7,9 +7,10 @@ from annor_web.accounts.models import User
 from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import standing
 from annor_web.library.models import Label, Photo, Status
+from annor_web.library.vocabulary import rules
 from annor_web.tagging.knowledge import current_labels, public_words
 from annor_web.tagging.parts import EMBEDDINGS, NOT_INDEXED_YET, incompleteness, part_of
-from annor_web.tagging.taggers import tagger
+from annor_web.tagging.wording import suggest
 from annotation.methods.base import Evidence, Suggestion
 from indexing.errors import AnnorError
 from indexing.geometry import Geometry
@@ -54,15 +55,15 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
     found.notice = incompleteness(part, teaching_datasets(learner), labelled=True)
     try:
         with current_labels(learner) as known:
-            confident = tagger(method).suggest(photo.pk, known)
-            best = tagger(method).suggest(photo.pk, known, top=len(labels) + len(confident) + 2 * MAYBE)
+            confident = suggest(photo.pk, known, method)
+            best = suggest(photo.pk, known, method, top=len(labels) + len(confident) + 2 * MAYBE)
     except AnnorError as error:  # People's tags are still worth showing.
         found.error = str(error)
         return found
 
     if photo.dataset.owner_id is None:
         # Answering a suggestion on a shared photo shows its word to everyone, so private words are not offered.
-        public = public_words()
+        public = public_words().union(rules().aliases.values())
         confident, best = ([each for each in some if each.tag in public] for some in (confident, best))
     settled = {*labels, *photo.exhaustive}
     found.tags += [_suggested(each, photo) for each in confident if each.tag not in settled]

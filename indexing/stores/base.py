@@ -1,6 +1,6 @@
 """The store protocol. Every call takes a batch, so that a remote store needs few round trips."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Protocol
 
 from indexing.errors import AnnorError
@@ -51,5 +51,8 @@ class Store(Protocol):
         Both lists run outwards from the key, and end after `limit` entries.
         """
 
-    def drop(self, prefix: str) -> None:
-        """Remove every space and table whose name starts with `prefix`."""
+    def drop(self, prefix: str, pause: Callable[[], object] = lambda: None) -> None:
+        """Remove every space and table whose name starts with `prefix`, without keeping other writers waiting.
+
+        If that takes several steps, `pause` is called between them, and may use the store or raise.
+        """

@@ -1,6 +1,6 @@
 """One generation of the index, as a store of its own."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from indexing.stores.base import Entry, Store
 
@@ -36,6 +36,6 @@ class Generation:
     def around(self, table: str, keys: Sequence[int], limit: int) -> list[tuple[list[int], list[int]]]:
         return self._store.around(self._prefix + table, keys, limit)
 
-    def drop(self, prefix: str = "") -> None:
+    def drop(self, prefix: str = "", pause: Callable[[], object] = lambda: None) -> None:
         """With no prefix, the whole generation."""
-        self._store.drop(self._prefix + prefix)
+        self._store.drop(self._prefix + prefix, pause)

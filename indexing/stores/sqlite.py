@@ -5,12 +5,13 @@ import re
 import sqlite3
 import threading
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from indexing.stores.base import RANK_BITS, Entry, StoreError
 
 _PATIENCE = 30  # Seconds to wait for another writer.
+_DROP_SECONDS = 0.025  # About how long each transaction of a drop lasts.
 _SETUP = """
 PRAGMA journal_mode = WAL;
 PRAGMA cache_size = -32768;
@@ -81,13 +82,17 @@ class SqliteStore:
             (found,) = db.execute(_AROUND.format(table=name), values).fetchone()
         return [(below, above) for below, above in json.loads(found)]
 
-    def drop(self, prefix: str) -> None:
-        start = _sql_name(prefix)
-        with self._transaction() as db:
-            db.execute("DELETE FROM blobs WHERE space GLOB ?", (f"{prefix}*",))
-            for name in _tables(db):
-                if name.startswith(start):
-                    db.execute(f"DROP TABLE {name}")
+    def drop(self, prefix: str, pause: Callable[[], object] = lambda: None) -> None:
+        while True:
+            began = time.monotonic()
+            with self._transaction() as db:
+                db.execute("BEGIN IMMEDIATE")
+                while (more := _drop_some(db, prefix)) and time.monotonic() - began < _DROP_SECONDS:
+                    pass
+            if not more:
+                return
+            time.sleep(2 * _DROP_SECONDS)  # SQLite keeps no queue of writers: they must find the file free.
+            pause()
 
     def _change(self, statement: str, table: str, entries: Collection[Entry]) -> None:
         name = _sql_name(table)
@@ -105,6 +110,20 @@ class SqliteStore:
 
 def connect(location: str) -> SqliteStore:
     return SqliteStore(location or ":memory:")
+
+
+def _drop_some(db: sqlite3.Connection, prefix: str) -> bool:
+    """False if nothing was left. A table is emptied first, since dropping a full one visits its every page."""
+    start = _sql_name(prefix)
+    some = "SELECT rowid FROM blobs WHERE space >= :prefix AND space < :prefix || '~' LIMIT 100"
+    if db.execute(f"DELETE FROM blobs WHERE rowid IN ({some})", {"prefix": prefix}).rowcount:
+        return True
+    if (name := next((name for name in _tables(db) if name.startswith(start)), None)) is None:
+        return False
+    last = f"SELECT key, id FROM {name} ORDER BY key, id LIMIT 1 OFFSET 5000"
+    if not db.execute(f"DELETE FROM {name} WHERE (key, id) <= ({last})").rowcount:
+        db.execute(f"DROP TABLE {name}")
+    return True
 
 
 def _set_up(db: sqlite3.Connection) -> None:

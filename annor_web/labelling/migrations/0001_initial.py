@@ -204,6 +204,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "parked",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="library.photo"
+                    ),
+                ),
+                (
                     "photo",
                     models.ForeignKey(
                         null=True,
@@ -218,7 +224,7 @@ class Migration(migrations.Migration):
             name="Region",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("word", models.CharField(max_length=100)),
+                ("word", models.CharField(db_index=True, max_length=100)),
                 ("geometry", models.JSONField()),
                 ("box", models.BooleanField(default=False)),
                 ("origin", models.SmallIntegerField(choices=[(1, "import"), (2, "crowd"), (3, "correction")])),

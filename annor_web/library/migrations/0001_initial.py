@@ -28,12 +28,25 @@ class Migration(migrations.Migration):
                 ("teaches", models.BooleanField(default=True)),
                 ("exhaustive", models.JSONField(default=list)),
                 ("revision", models.BigIntegerField(default=0)),
+                ("tally", models.BigIntegerField(default=0)),
+                ("tallied_to", models.BigIntegerField(default=0)),
+                ("binned", models.DateTimeField(null=True)),
+                ("erasing", models.BooleanField(default=False)),
                 (
                     "owner",
                     models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="datasets",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "shared_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
@@ -84,6 +97,7 @@ class Migration(migrations.Migration):
                 ("revision", models.BigIntegerField(default=0)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("binned", models.DateTimeField(null=True)),
+                ("erasing", models.BooleanField(default=False)),
                 (
                     "dataset",
                     models.ForeignKey(
@@ -96,7 +110,7 @@ class Migration(migrations.Migration):
             name="Label",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("word", models.CharField(max_length=100)),
+                ("word", models.CharField(db_index=True, max_length=100)),
                 ("present", models.BooleanField()),
                 ("origin", models.SmallIntegerField(choices=[(1, "import"), (2, "crowd"), (3, "correction")])),
                 ("source", models.TextField(default="")),
@@ -121,12 +135,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="dataset",
-            constraint=models.UniqueConstraint(fields=("owner", "name"), name="own_dataset_name"),
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("binned", None)), fields=("owner", "name"), name="own_dataset_name"
+            ),
         ),
         migrations.AddConstraint(
             model_name="dataset",
             constraint=models.UniqueConstraint(
-                condition=models.Q(("owner", None)), fields=("name",), name="shared_dataset_name"
+                condition=models.Q(("binned", None), ("owner", None)), fields=("name",), name="shared_dataset_name"
             ),
         ),
         migrations.AddIndex(
@@ -145,8 +161,16 @@ class Migration(migrations.Migration):
             model_name="photo",
             index=models.Index(fields=["dataset", "described"], name="library_pho_dataset_e4cd63_idx"),
         ),
+        migrations.AddIndex(
+            model_name="photo",
+            index=models.Index(
+                condition=models.Q(("binned__isnull", False)), fields=["dataset", "sha256"], name="photos_in_bin"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="photo",
-            constraint=models.UniqueConstraint(fields=("dataset", "sha256"), name="one_photo_for_same_bytes"),
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("binned", None)), fields=("dataset", "sha256"), name="one_photo_for_same_bytes"
+            ),
         ),
     ]

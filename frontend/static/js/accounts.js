@@ -1,28 +1,18 @@
-// The account and people pages. Each form names its API call in `data-call`.
+// The account and people pages. A form with `data-reveal` shows that field of its answer, a secret, to be copied.
 
-import { call } from "./api.js";
-import { $, refreshParts, reporting, toast } from "./dom.js";
+import "./forms.js";
+import { $, reporting, toast } from "./dom.js";
 
 const secret = $("#secret input");
 
-document.addEventListener(
-  "submit",
-  reporting(async (event) => {
-    const form = event.target;
-    if (!form.dataset.call) return;
-    event.preventDefault();
-    const result = await call(...form.dataset.call.split(" "), Object.fromEntries(new FormData(form)));
-    form.reset();
-    if (form.dataset.done) toast(form.dataset.done);
-    $("#secret").hidden = !form.dataset.reveal;
-    if (form.dataset.reveal) {
-      secret.value = result[form.dataset.reveal];
-      secret.focus();
-      secret.select();
-    }
-    await refreshParts();
-  }),
-);
+document.addEventListener("called", ({ target: form, detail: result }) => {
+  $("#secret").hidden = !form.dataset.reveal;
+  if (form.dataset.reveal) {
+    secret.value = result[form.dataset.reveal];
+    secret.focus();
+    secret.select();
+  }
+});
 
 $("#secret button").addEventListener(
   "click",

@@ -13,10 +13,10 @@ export function el(spec, properties = {}, ...children) {
 
 let toastTimer;
 
-export function toast(message) {
+export function toast(message, milliseconds = 6000) {
   Object.assign($("#toast"), { textContent: message, hidden: false });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => ($("#toast").hidden = true), 6000);
+  toastTimer = setTimeout(() => ($("#toast").hidden = true), milliseconds);
 }
 
 /** Wraps an event handler so that its failure is shown. */

@@ -5,6 +5,7 @@ import { $, refreshParts, reporting } from "./dom.js";
 import { Grid } from "./grid.js";
 import { watchModel } from "./model.js";
 import { listenForFiles } from "./sources.js";
+import { offerUndo } from "./undo.js";
 import { Uploads } from "./uploads.js";
 
 const { dataset, target, maxBytes } = $("#library").dataset;
@@ -22,9 +23,8 @@ watchModel();
 $("#delete")?.addEventListener(
   "click",
   reporting(async ({ target: button }) => {
-    if (!confirm(`Delete “${dataset}”, with all its photos and tags? This cannot be undone.`)) return;
-    button.textContent = "Deleting…";
     await call("DELETE", `/datasets/${button.dataset.id}`);
+    offerUndo(`“${dataset}” is in the bin.`, { datasets: [button.dataset.id] }, { onNextPage: true });
     location.assign("/");
   }),
 );

@@ -6,6 +6,7 @@ import { $, el, reporting, toast } from "./dom.js";
 import { watchModel } from "./model.js";
 import { drawSource } from "./source.js";
 import { drawGroups, groupsOf } from "./tag-list.js";
+import { offerUndo } from "./undo.js";
 import { whenSettled } from "./waiting.js";
 
 const path = `/photos/${$("#photo").dataset.id}`;
@@ -146,8 +147,8 @@ input.addEventListener("input", async () => {
 $("#delete")?.addEventListener(
   "click",
   reporting(async () => {
-    if (!confirm("Delete this photo and its tags? This cannot be undone.")) return;
     await call("DELETE", path);
+    offerUndo("The photo is in the bin.", { photos: [$("#photo").dataset.id] }, { onNextPage: true });
     location.replace(($("#older") ?? $("#back")).href);
   }),
 );

@@ -1,0 +1,1 @@
+"""Running the site: the pages and API for datasets, the bin, words, jobs and tagging quality."""

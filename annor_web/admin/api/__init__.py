@@ -1,0 +1,1 @@
+"""The API behind the admin pages. That of jobs is with the jobs."""

@@ -1,0 +1,45 @@
+"""The words that an admin manages: those of the shared datasets and their own, with counts."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from annor_web.library import access, labels, vocabulary
+from annor_web.tagging.knowledge import current_labels
+from annotation.lexicon.starter import starter_words
+
+
+@dataclass(frozen=True)
+class Word:
+    word: str
+    photos: int
+    rejected: int
+    aliases: list[str]
+    hidden: bool
+
+
+def words_of(user_id: int | None, part: str = "") -> list[Word]:
+    """The most used first. A search by `part` finds aliases too, and starter words, which can be hidden."""
+    present, answered = Counter[str](), Counter[str]()
+    with current_labels(user_id) as label_sets:
+        for each in label_sets:
+            present.update(each.present)
+            answered.update(each.answered)
+    # Only datasets that teach are held in memory.
+    silent = access.own_and_shared(user_id).filter(teaches=False)
+    rows = (
+        labels.in_force().filter(photo__dataset__in=silent, photo__binned=None).values_list("photo", "word", "present")
+    )
+    for (_, word), yes in {(photo, word): yes for photo, word, yes in rows.iterator()}.items():
+        present[word] += yes
+        answered[word] += 1
+
+    decided, aliases, part = vocabulary.rules(), defaultdict(list), part.strip().lower()
+    for alias, word in sorted(decided.aliases.items()):
+        aliases[word].append(alias)
+    starters = set(starter_words() if part else ()) - decided.aliases.keys()
+    found = [
+        Word(word, present[word], answered[word] - present[word], aliases[word], word in decided.hidden)
+        for word in {*answered, *aliases, *decided.hidden, *starters}
+        if any(part in spelling for spelling in (word, *aliases[word]))
+    ]
+    return sorted(found, key=lambda each: (each.word != part, -each.photos, each.word))

@@ -1,0 +1,37 @@
+"""A dataset has one photo for the same bytes, so one that arrives second is merged into the first."""
+
+from collections.abc import Collection
+
+from django.utils import timezone
+
+from annor_web.jobs import queue
+from annor_web.labelling.models import Region, Task
+from annor_web.library import changes
+from annor_web.library.models import Label, Photo
+
+DETAILS = ("title", "caption", "identifier", "rights", "taken")
+
+
+def merge_twins(photos: Collection[int], dataset_id: int) -> list[int]:
+    """Merge those whose bytes the dataset has, and return the others. Call it in a transaction."""
+    arriving = dict(Photo.with_bin.filter(pk__in=photos).order_by("pk").values_list("pk", "sha256"))
+    there = Photo.objects.filter(dataset=dataset_id, sha256__in=arriving.values())
+    first = dict(there.values_list("sha256", "pk"))
+    for pk, sha256 in arriving.items():
+        if first.setdefault(sha256, pk) != pk:
+            _merge(Photo.with_bin.get(pk=pk), Photo.with_bin.get(pk=first[sha256]))
+    return [pk for pk, sha256 in arriving.items() if first[sha256] == pk]
+
+
+def _merge(photo: Photo, twin: Photo) -> None:
+    """The twin takes its labels, regions, names and tasks. The empty record that is left is erased."""
+    for model in (Label, Region):
+        model.objects.filter(photo=photo).update(photo=twin)
+    for field in ("photo", "parked"):
+        tasks = Task.objects.filter(**{field: photo}).exclude(campaign__tasks__photo=twin)
+        tasks.exclude(campaign__tasks__parked=twin).update(**{field: twin})
+    names = [name for name in dict.fromkeys([*twin.other_names, photo.name, *photo.other_names]) if name != twin.name]
+    details = {name: getattr(twin, name) or getattr(photo, name) for name in DETAILS}
+    changes.announce(twin, other_names=names, **details)
+    Photo.with_bin.filter(pk=photo.pk).update(binned=timezone.now(), erasing=True)
+    queue.enqueue("erase", priority=queue.BULK)

@@ -1,0 +1,38 @@
+"""Suggestions as the admins want them worded: never a hidden word, and an alias as its word."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PIL import Image
+
+from annor_web.library.vocabulary import rules
+from annor_web.tagging.taggers import tagger
+from annotation.labels import LabelSet
+from annotation.methods import DEFAULT_METHOD
+from annotation.methods.base import Suggestion
+
+
+def suggest(
+    photo: Image.Image | int,
+    labels: Sequence[LabelSet],
+    method: str = DEFAULT_METHOD,
+    top: int | None = None,
+    vocabulary: Sequence[str] | None = None,
+) -> list[Suggestion]:
+    """As `Tagger.suggest`. A `vocabulary` keeps its own spellings, as do a member's private words."""
+    decided, asked = rules(), top
+
+    def labelled(word: str) -> bool:
+        return any(word in each.answered for each in labels)
+
+    while True:
+        found = tagger(method).suggest(photo, labels, top=asked, vocabulary=vocabulary)
+        kept: dict[str, Suggestion] = {}
+        for each in found:
+            word = each.tag if vocabulary or labelled(each.tag) else decided.aliases.get(each.tag, each.tag)
+            # A word with labels has a score of its own, which its alias among the starter words must not overrule.
+            if word not in decided.hidden and (word == each.tag or not labelled(word)):
+                kept.setdefault(word, replace(each, tag=word))
+        if top is None or asked is None or len(kept) >= top or len(found) < asked:
+            return list(kept.values())[:top]
+        asked *= 2
