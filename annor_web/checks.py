@@ -122,7 +122,7 @@ def _stuck() -> QuerySet[Photo]:
     for part in PARTS:
         coming = Job.objects.filter(kind=part.kind, state__in=UNFINISHED).values("subject")
         stuck |= ~Q(**part.done) & ~Q(pk__in=coming)
-    return Photo.objects.filter(stuck, dataset__binned=None)
+    return Photo.objects.filter(stuck)
 
 
 def _unindexed(part: Part) -> set[int]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import F, Func, IntegerField, OuterRef, QuerySet, Subquery
 
-from annor_web.library.models import Dataset, Photo
+from annor_web.library.models import LIVE, Dataset, Photo
 
 # The tally stays this many ids behind, where no photo can still be uncommitted, and catches up at twice as many.
 LAG = 1000
@@ -33,5 +33,5 @@ def adjust(dataset_id: int, photos: Collection[int], sign: int) -> None:
 
 
 def _untallied(**limits: Any) -> Subquery:
-    photos = Photo.objects.filter(dataset=OuterRef("pk"), pk__gt=OuterRef("tallied_to"), **limits)
+    photos = Photo.with_bin.filter(LIVE, dataset=OuterRef("pk"), pk__gt=OuterRef("tallied_to"), **limits)
     return Subquery(photos.values(count=Func("pk", function="COUNT", output_field=IntegerField())))

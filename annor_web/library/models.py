@@ -1,14 +1,11 @@
-from typing import TypeVar
-
 from django.conf import settings
 from django.db import models
 
-Row = TypeVar("Row", bound=models.Model)
 LIVE = models.Q(binned=None)
 
 
-class OutsideBin(models.Manager[Row]):
-    def get_queryset(self) -> models.QuerySet[Row]:
+class DatasetsOutsideBin(models.Manager["Dataset"]):
+    def get_queryset(self) -> models.QuerySet["Dataset"]:
         return super().get_queryset().filter(LIVE)
 
 
@@ -32,7 +29,7 @@ class Dataset(models.Model):
     # The bin was emptied, and a job is removing it for good.
     erasing = models.BooleanField(default=False)
 
-    objects = OutsideBin["Dataset"]()
+    objects = DatasetsOutsideBin()
     with_bin = models.Manager["Dataset"]()
 
     class Meta:
@@ -49,6 +46,11 @@ class Status(models.TextChoices):
     WAITING = "waiting"
     READY = "ready"
     FAILED = "failed"
+
+
+class OutsideBin(models.Manager["Photo"]):
+    def get_queryset(self) -> models.QuerySet["Photo"]:
+        return super().get_queryset().filter(LIVE).exclude(dataset__in=Dataset.with_bin.exclude(LIVE))
 
 
 class Photo(models.Model):
@@ -82,7 +84,7 @@ class Photo(models.Model):
     binned = models.DateTimeField(null=True)
     erasing = models.BooleanField(default=False)
 
-    objects = OutsideBin["Photo"]()
+    objects = OutsideBin()
     with_bin = models.Manager["Photo"]()
 
     class Meta:

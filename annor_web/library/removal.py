@@ -26,7 +26,7 @@ def binned_datasets() -> QuerySet[Dataset]:
 
 def by_dataset(photos: QuerySet[Photo]) -> dict[int, list[int]]:
     grouped = defaultdict(list)
-    for dataset_id, pk in photos.filter(dataset__binned=None).values_list("dataset", "pk"):
+    for dataset_id, pk in photos.values_list("dataset", "pk"):
         grouped[dataset_id].append(pk)
     return grouped
 
@@ -67,7 +67,7 @@ def bin_dataset(dataset: Dataset) -> None:
     Dataset.objects.filter(pk=dataset.pk).update(binned=timezone.now())
     parking.follow(dataset=dataset)
     for part in PARTS:  # Restoring it queues them again.
-        drop_jobs(Photo.objects.filter(dataset=dataset, **part.undone))
+        drop_jobs(Photo.with_bin.filter(dataset=dataset, **part.undone))
 
 
 @transaction.atomic

@@ -41,11 +41,11 @@ class Outcome:
     switched: bool = False
     skipped: list[Skipped] = field(default_factory=list)
 
-    def count(self, skipped: Skipped | None) -> None:
-        if skipped is None:
-            self.indexed += 1
+    def count(self, indexed: bool | Skipped) -> None:
+        if isinstance(indexed, bool):
+            self.indexed += indexed
         elif len(self.skipped) < MOST_LISTED:
-            self.skipped.append(skipped)
+            self.skipped.append(indexed)
 
 
 @transaction.atomic
@@ -96,8 +96,8 @@ def rebuild(progress: Progress = lambda done, total, step: None) -> Outcome:
                 missing[pk].append(part)
         had = len(everything) - len(missing)
         progress(had, len(everything), "photos")
-        for done, skipped in enumerate(in_threads(lambda each: _index(*each, new), sorted(missing.items())), had + 1):
-            outcome.count(skipped)
+        for done, indexed in enumerate(in_threads(lambda each: _index(*each, new), sorted(missing.items())), had + 1):
+            outcome.count(indexed)
             progress(done, len(everything), "photos")
         if not outcome.skipped and _matches_records(new):
             _embed_words(new, progress)
@@ -112,8 +112,8 @@ def _in_place(job: Job, progress: Progress) -> Outcome:
     todo, parts = [pk for pk in ids if pk > after], [part for part in PARTS if part.ready()]
     progress(len(ids) - len(todo), len(ids), "photos")
     results = zip(todo, in_threads(lambda pk: _index(pk, parts), todo), strict=True)
-    for done, (pk, skipped) in enumerate(results, len(ids) - len(todo) + 1):
-        outcome.count(skipped)
+    for done, (pk, indexed) in enumerate(results, len(ids) - len(todo) + 1):
+        outcome.count(indexed)
         if not outcome.skipped:  # A later run must meet that photo again.
             job.result = {"after": pk}
             leases.held(job).update(result=job.result)
@@ -121,18 +121,18 @@ def _in_place(job: Job, progress: Progress) -> Outcome:
     return outcome
 
 
-def _index(pk: int, parts: list[Part], new: Generation | None = None) -> Skipped | None:
-    """Into the `new` generation or, with none, over what the index has."""
+def _index(pk: int, parts: list[Part], new: Generation | None = None) -> bool | Skipped:
+    """Into the `new` generation or, with none, over what the index has. False if the photo is not wanted."""
     if (photo := kept_photos().filter(pk=pk).first()) is None:
-        return None
+        return False
     try:
         image = pixels_of(photo)
     except BadPhotoError as error:
-        if Photo.objects.filter(pk=pk, dataset__binned=None).exists():
+        if Photo.objects.filter(pk=pk).exists():
             return Skipped(photo.name, str(error))
         # What is in the bin does not hold a reindex up. If it is restored, it is queued like an upload.
         Photo.with_bin.filter(pk=pk).update(**_fields(part.undone for part in parts))
-        return None
+        return False
     for part in parts:
         if new:
             tagger(part.method, new).add({pk: image})
@@ -141,7 +141,7 @@ def _index(pk: int, parts: list[Part], new: Generation | None = None) -> Skipped
                 part.rewrite(pk, image, generation)
     if not new:
         _announce(pk, parts)
-    return None
+    return True
 
 
 def _announce(pk: int, parts: list[Part]) -> None:

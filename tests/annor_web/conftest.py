@@ -6,6 +6,7 @@ from rest_framework.test import APIClient
 
 from annor_web.accounts.users import add_token, add_user
 from annor_web.jobs import runner
+from annor_web.library import changes
 from annor_web.library.models import Dataset, Label, Origin, Photo
 from annor_web.tagging import knowledge, taggers
 from tests.photos import jpeg
@@ -43,6 +44,17 @@ class Person(APIClient):
 
     def call(self, method, path, **body):
         return getattr(self, method)(f"/api/v1{path}", body, format="json")
+
+    def results(self, path):
+        return self.get(f"/api/v1{path}").json()["results"]
+
+    def datasets(self):
+        return {each["name"]: each for each in self.results("/datasets")}
+
+    def said(self, photo):
+        """What people have said about a photo's words."""
+        found = self.photo(photo)
+        return {tag["tag"]: bool(tag["score"]) for tag in found["tags"] + found["rejected"] if tag["time"]}
 
     def regions(self, photo):
         return self.get(f"/api/v1/photos/{photo}/regions").json()["results"]
@@ -129,6 +141,7 @@ def herd():
             for photo in photos
             for word in ("cow", "grass")
         )
+        changes.announce_all(dataset.pk, [photo.pk for photo in photos])
         return photos
 
     return add

@@ -92,6 +92,7 @@ def test_the_demo_teaches_nothing_and_can_be_removed(admin, settings):
     assert admin.photo(photo) == before
     assert admin.delete(f"/api/v1/datasets/{demo.pk}").status_code == 204
     assert Photo.objects.get().pk == photo
+    admin.delete("/api/v1/bin")
     assert len(list(settings.MEDIA_ROOT.glob("originals/*/*"))) == 1
 
 

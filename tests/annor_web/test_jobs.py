@@ -5,7 +5,7 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from annor_web.jobs import leases, queue, runner
+from annor_web.jobs import handlers, leases, progress, queue, runner
 from annor_web.jobs.models import Job
 from annor_web.library.models import Photo
 from annor_web.tagging.taggers import tagger
@@ -79,7 +79,97 @@ def test_a_waiting_person_goes_ahead_of_bulk_work():
 def test_a_photo_deleted_during_its_job_leaves_nothing_in_the_index(job, member):
     def delete_meanwhile(claimed):
         member.delete(f"/api/v1/photos/{job.subject}")
+        member.delete("/api/v1/bin")
         tagger().add({claimed.subject: image("cat")})
 
     runner.run(job.pk, delete_meanwhile)
-    assert (Job.objects.get().state, tagger().indexed()) == ("done", set())
+    assert (Job.objects.get(pk=job.pk).state, tagger().indexed()) == ("done", set())
+
+
+@pytest.fixture
+def long_job(monkeypatch):
+    """Queues a job that runs the function given."""
+
+    def start(work, priority=queue.BULK):
+        monkeypatch.setattr(handlers.handler("reindex"), "run", work)
+        return queue.enqueue("reindex", priority=priority)
+
+    return start
+
+
+@pytest.mark.parametrize("priority", [queue.URGENT, queue.UPKEEP])
+def test_a_long_job_gives_way_to_an_upload(member, long_job, priority):
+    seen = []
+
+    def work(job):
+        photo = member.send(jpeg("cat")).json()["id"]
+        with transaction.atomic():
+            progress.report(job, 0, 2)
+        seen.append(member.photo(photo)["status"])
+        progress.report(job, 1, 2)
+        seen.append(member.photo(photo)["status"])
+
+    long_job(work, priority)
+    runner.drain()
+    assert (seen, set(Job.objects.values_list("state", flat=True))) == (["waiting", "ready"], {"done"})
+
+
+def test_a_job_shows_its_time_left_stops_when_cancelled_and_can_be_resumed(admin, long_job):
+    seen = []
+
+    def work(job):
+        progress.report(job, 10, 100, "photos")
+        Job.objects.update(paced=job.paced - timedelta(seconds=60), done=40)
+        seen.append(admin.get(f"/api/v1/jobs/{job.pk}").json())
+        if len(seen) == 1:
+            assert "about 2 min left" in admin.get("/jobs").text
+            admin.post(f"/api/v1/jobs/{job.pk}/cancel")
+        progress.report(job, 100, 100, "photos")
+
+    path = f"/api/v1/jobs/{long_job(work).pk}"
+    runner.drain()
+    assert (seen[0]["seconds_left"], admin.get(path).json()["state"]) == (pytest.approx(120, abs=5), "cancelled")
+    assert [admin.post(f"{path}/{verb}").status_code for verb in ("cancel", "retry", "retry")] == [400, 200, 400]
+    runner.drain()
+    assert [(job["state"], job["done"]) for job in admin.get("/api/v1/jobs").json()["results"]] == [("done", 100)]
+
+
+def test_shutting_down_does_not_use_up_a_long_jobs_attempts(long_job):
+    stopping = []
+
+    def work(job):
+        stopping.append(True)
+        progress.report(job, 0, 1)
+
+    job = long_job(work)
+    for _ in range(leases.MAX_ATTEMPTS + 1):
+        stopping.clear()
+        runner.drain(lambda: bool(stopping))
+    leases.release(leases.claim(job.pk), "A first real failure.")
+    assert Job.objects.get().state == "waiting"
+
+
+def test_a_queue_is_summed_up_cancelled_and_retried_as_one(admin, member, settings):
+    photos = [member.send(jpeg("cat", shot), f"{shot}.jpg").json()["id"] for shot in range(3)]
+    Job.objects.filter(kind="describe").delete()
+
+    def embeds():
+        found = admin.get("/api/v1/queues").json()["results"][0]
+        return found["left"], found["failed"], found["cancelled"]
+
+    assert embeds() == (3, 0, 0)
+    assert admin.post("/api/v1/queues/embed/cancel").json() == {"jobs": 3}
+    assert (embeds(), member.photo(photos[0])["error"]) == ((0, 0, 3), "An admin cancelled it.")
+    member.post(f"/api/v1/photos/{photos[0]}/retry")
+    assert admin.post("/api/v1/queues/embed/retry").json() == {"jobs": 2}
+    assert (embeds(), member.photo(photos[1])["status"]) == ((3, 0, 0), "waiting")
+
+    next(settings.MEDIA_ROOT.glob(f"originals/*/{Photo.objects.get(pk=photos[2]).key}")).unlink()
+    runner.drain()
+    (failure,) = admin.get("/api/v1/jobs?kind=embed&state=failed").json()["results"]
+    assert (embeds(), failure["about"], failure["error"] in admin.get("/jobs").text.replace("&#x27;", "'")) == (
+        (0, 1, 0),
+        "2.jpg",
+        True,
+    )
+    assert (member.get("/api/v1/jobs").status_code, admin.post("/api/v1/queues/x/retry").status_code) == (403, 404)

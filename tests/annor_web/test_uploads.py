@@ -85,7 +85,7 @@ def test_lists_are_paged_newest_first(member):
     assert (set(second), second["next"]) == ({"results", "next"}, None)
 
 
-def test_deleting_removes_the_files_the_embedding_and_the_lesson(member, settings):
+def test_deleting_ends_the_lesson_and_emptying_the_bin_removes_the_files_and_the_embedding(member, settings):
     kept = member.upload("cat")
     before = stored_files(settings)
     example = member.upload("cat", 1)
@@ -93,6 +93,7 @@ def test_deleting_removes_the_files_the_embedding_and_the_lesson(member, setting
     assert "quorvex" in member.tags(kept)
     assert member.delete(f"/api/v1/photos/{example}").status_code == 204
     assert "quorvex" not in member.tags(kept)
+    assert member.delete("/api/v1/bin").status_code == 204
     assert (tagger().indexed(), set(stored_files(settings))) == ({kept}, set(before))
 
 

@@ -1,11 +1,8 @@
-import json
 import sqlite3
-import subprocess
-import time
 
 from PIL import Image, ImageOps
 
-from tests.photos import image, jpeg, write_folder
+from tests.photos import encode, image, jpeg, write_folder
 from tests.support import Home, Site, wait_for
 
 KEYWORDS = {"cat": "quorvex", "coffee": "drink", "rocket": "launch", "motorcycle": "engine"}
@@ -41,7 +38,7 @@ def test_the_evaluations_of_copies_and_hashing(home, tmp_path):
     assert "Recall" in (home.folder / "lsh.svg").read_text()
 
 
-def test_a_reindex_killed_halfway_leaves_the_old_index_serving_and_resumes(home, tmp_path):
+def test_a_reindex_killed_halfway_resumes_and_no_upload_or_answer_fails_meanwhile(home, tmp_path):
     home.run("import", write_folder(tmp_path / "set", KEYWORDS, shots=range(1, 11)))
 
     def rebuilt():
@@ -64,10 +61,33 @@ def test_a_reindex_killed_halfway_leaves_the_old_index_serving_and_resumes(home,
         process.wait()
         assert answers() == before
 
-        done, process = rebuilt(), home.start("reindex", "--json", stdout=subprocess.PIPE)
-        while process.poll() is None:
+        # The site's only worker takes the job over, and must tag uploads in the midst of it.
+        admin, visitor, during = site.user("admin", "admin"), site.user("visitor"), []
+
+        def jobs():
+            return {job["kind"]: job for job in admin.get("/jobs").json()["results"]}
+
+        while jobs().get("tidy", {}).get("state") != "done":
+            uploaded = visitor.upload(encode(image("cat", len(during)).reduce(3)))
+            assert (visitor.settled(uploaded)["status"], visitor.settled(uploaded)["error"]) == ("ready", "")
+            during.append(jobs()["reindex"]["state"])
+            assert visitor.put(f"/photos/{uploaded}/tags/pet", json={"present": True}).json()["error"] == ""
             assert answers() == before
-            time.sleep(0.2)
-        outcome = json.loads(process.communicate()[0])
-        assert outcome == {"generation": 2, "indexed": 41 - done, "switched": True, "skipped": []}
-        assert answers() == before
+            assert member.get(f"/photos/{photo}/copies").json()["results"]
+        outcome = jobs()["reindex"]["result"]
+        assert ("running" in during, outcome["generation"], outcome["switched"]) == (True, 2, True)
+        assert (outcome["indexed"] < 41, answers()) == (True, before)
+        assert {(queue["failed"], queue["cancelled"]) for queue in admin.get("/queues").json()["results"]} == {(0, 0)}
+
+
+def test_words_and_jobs_and_one_datasets_reindex_from_the_command_line(home, tmp_path):
+    home.run("import", write_folder(tmp_path / "set", {"cat": "kity", "coffee": "drink"}))
+    assert "--merge" in home.run("words", "rename", "kity", "drink").stderr
+    assert "1 photo" in home.run("words", "rename", "kity", "quorvex").stderr
+    home.run("words", "hide", "drink")
+    tags = {tag["tag"] for each in home.json("tag", tmp_path / "set", "--top", 2) for tag in each["tags"]}
+    assert tags & {"kity", "quorvex", "drink"} == {"quorvex"}
+    assert home.json("reindex", "--dataset", "set") == [
+        {"generation": 1, "indexed": 2, "switched": False, "skipped": []}
+    ]
+    assert {each["left"] for each in home.json("jobs", "list")} == {0}

@@ -117,6 +117,20 @@ def test_drop_takes_only_its_prefix(store):
     assert store.around("a_b", [1], 5) == [([], [2])]
 
 
+def test_a_large_drop_lets_others_write_between_its_steps(connect):
+    store, other, left = connect(), connect(), []
+    store.put("old_a", dict.fromkeys(range(60_000), bytes(200)))
+    store.insert("old_a", [(photo, photo) for photo in range(60_000)])
+
+    def pause():
+        other.put("new", {len(left): b"x"})
+        left.append(len(other.ids("old_a")))
+
+    store.drop("old_", pause)
+    assert (left[0] > 0, len(store.ids("new"))) == (True, len(left))
+    assert (store.ids("old_a"), store.around("old_a", [59_999], 1)) == (set(), [([], [])])
+
+
 def test_generations_keep_apart(url):
     store = open_store(url)
     views = [store, Generation(store, 1), Generation(store, 11)]
