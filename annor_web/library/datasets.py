@@ -5,8 +5,8 @@ from django.db import transaction
 from annor_web.accounts.models import User
 from annor_web.failures import ForbiddenError, UnconfirmedError
 from annor_web.labelling import parking
-from annor_web.library import access, changes, intake, respelling
-from annor_web.library.models import Dataset, Photo
+from annor_web.library import access, changes, intake, removal, respelling
+from annor_web.library.models import Dataset
 from indexing.errors import AnnorError
 
 MAX_NAME = 100
@@ -51,7 +51,7 @@ def change(
     if owner and shared:
         respelling.request_respelling()
         # What its owner had deleted stays theirs.
-        if (binned := Photo.with_bin.filter(dataset=dataset, binned__isnull=False)).exists():
+        if (binned := removal.deleted_photos().filter(dataset=dataset)).exists():
             binned.update(dataset=intake.uploads_of(owner), covered=False)
 
 

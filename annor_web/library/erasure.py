@@ -11,6 +11,7 @@ from annor_web.jobs.models import Job
 from annor_web.jobs.progress import in_batches
 from annor_web.library.files import delete_files
 from annor_web.library.models import Dataset, Photo
+from annor_web.library.removal import deleted_photos
 from annor_web.tagging.parts import drop_jobs, forget
 
 # Taking a photo out of the LSH tables is slow work, so few are done at a time.
@@ -44,7 +45,7 @@ class Erase(Handler):
 def _marked() -> tuple[QuerySet[Photo], QuerySet[Photo]]:
     """As two queries, each of which an index can answer."""
     return (
-        Photo.with_bin.filter(dataset__in=Dataset.with_bin.all(), binned__isnull=False, erasing=True),
+        deleted_photos().filter(erasing=True),
         Photo.with_bin.filter(dataset__in=Dataset.with_bin.filter(erasing=True)),
     )
 

@@ -16,8 +16,13 @@ from annor_web.library.models import Dataset, Photo
 from annor_web.tagging.parts import PARTS, drop_jobs, request_missing
 
 
+def deleted_photos() -> QuerySet[Photo]:
+    """In the bin or being erased. The subquery makes SQLite read the bin's small index, whatever else is asked."""
+    return Photo.with_bin.filter(pk__in=Photo.with_bin.filter(binned__isnull=False))
+
+
 def binned_photos(datasets: QuerySet[Dataset]) -> QuerySet[Photo]:
-    return Photo.with_bin.filter(dataset__in=datasets, binned__isnull=False, erasing=False)
+    return deleted_photos().filter(dataset__in=datasets, erasing=False)
 
 
 def binned_datasets() -> QuerySet[Dataset]:
@@ -53,8 +58,8 @@ def restore_photos(photos: Collection[int]) -> None:
 
 def take_back(dataset: Dataset, sha256: str, file: IO[bytes]) -> bool:
     """Adding a file whose photo is in the bin restores that photo, with its tags. False if there is none."""
-    twins = binned_photos(Dataset.objects.filter(pk=dataset.pk)).filter(sha256=sha256)
-    if (photo := twins.order_by("binned").last()) is None:
+    twins = Photo.with_bin.filter(dataset=dataset, sha256=sha256, binned__isnull=False, erasing=False)
+    if (photo := max(twins, key=lambda twin: twin.pk, default=None)) is None:
         return False
     if not default_storage.exists(files.name_of(photo.key, files.ORIGINAL)):
         files.save(photo.key, files.ORIGINAL, file)

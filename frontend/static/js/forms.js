@@ -32,7 +32,8 @@ document.addEventListener(
   "submit",
   reporting(async (event) => {
     const { target: form, submitter } = event;
-    const how = { ...form.dataset, ...submitter?.dataset };
+    // A field named "dataset" hides the form's own property of that name.
+    const how = { ...Reflect.get(HTMLElement.prototype, "dataset", form), ...submitter?.dataset };
     if (!how.call) return;
     event.preventDefault();
     if (form.ariaBusy || (how.ask && !confirm(how.ask))) return;
