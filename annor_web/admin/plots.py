@@ -16,15 +16,17 @@ def quality_plots(words: list[Word]) -> list[dict[str, Any]]:
     shares = [(each / 4, f"{each / 4:.0%}") for each in range(5)]
     counts = [(each / decades, f"{10**each:,}") for each in range(decades + 1)]
     plots = [
-        {"x": "Recall", "y": "Precision", "ticks": shares}
+        {"x": "Recall", "y": "Precision", "across": _across(shares)}
         | _dots([w for w in words if w["precision"] is not None], lambda w: (w["recall"], w["precision"])),
-        {"x": "Photos with the word", "y": "Recall", "ticks": counts}
+        {"x": "Photos with the word", "y": "Recall", "across": _across(counts)}
         | _dots(words, lambda w: (math.log10(w["examples"]) / decades, w["recall"])),
     ]
-    for plot in plots:
-        plot["across"] = [(round(at * WIDTH), name) for at, name in plot.pop("ticks")]
-        plot["up"] = [(round((1 - at) * HEIGHT), name) for at, name in shares]
-    return [plot for plot in plots if plot["dots"]]
+    up = [(round((1 - at) * HEIGHT), name) for at, name in shares]
+    return [plot | {"up": up} for plot in plots if plot["dots"]]
+
+
+def _across(ticks: list[tuple[float, str]]) -> list[tuple[int, str]]:
+    return [(round(at * WIDTH), name) for at, name in ticks]
 
 
 def _dots(words: list[Word], place: Callable[[Word], tuple[float, float]]) -> dict[str, Any]:

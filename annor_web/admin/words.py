@@ -33,7 +33,7 @@ def words_of(user_id: int | None, part: str = "") -> list[Word]:
         present[word] += yes
         answered[word] += 1
 
-    decided, aliases, part = vocabulary.rules(), defaultdict(list), part.strip().lower()
+    decided, aliases, part = vocabulary.rules(user_id), defaultdict(list), part.strip().lower()
     for alias, word in sorted(decided.aliases.items()):
         aliases[word].append(alias)
     starters = set(starter_words() if part else ()) - decided.aliases.keys()

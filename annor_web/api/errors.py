@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from annor_web.failures import ForbiddenError, UnconfirmedError, is_disk_full
+from annor_web.library.models import Dataset, Photo
 from indexing.errors import AnnorError
 from indexing.networks.weights import WeightsError
 from indexing.stores.base import StoreError
@@ -23,6 +24,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         unavailable = isinstance(error, StoreError | WeightsError)
         status = 403 if isinstance(error, ForbiddenError) else 503 if unavailable else 400
         return Response({"detail": str(error)}, status)
+    if isinstance(error, Dataset.DoesNotExist | Photo.DoesNotExist):
+        return Response({"detail": "It has just been deleted."}, 404)
     if isinstance(error, InvalidError):
         return Response({"detail": " ".join(error.messages)}, 400)
     if isinstance(error, exceptions.ValidationError) and isinstance(error.detail, dict):

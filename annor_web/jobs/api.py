@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import Http404
-from drf_spectacular.utils import extend_schema, inline_serializer
+from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -20,6 +20,7 @@ from indexing.errors import AnnorError
 class JobSerializer(serializers.ModelSerializer):
     """Of a job that has been `described`."""
 
+    state = serializers.CharField(help_text=", ".join(State.values))
     title = serializers.CharField()
     about = serializers.CharField(help_text="The name of the photo, dataset or campaign.")
     seconds_left = serializers.FloatField(allow_null=True, help_text="Of the current step.")
@@ -105,6 +106,7 @@ class JobViewSet(viewsets.GenericViewSet):
         return Response(job_data(job))
 
 
+@extend_schema(methods=["POST"], parameters=[OpenApiParameter("kind", str, OpenApiParameter.PATH)])
 class QueueViewSet(viewsets.ViewSet):
     permission_classes = [IsAdmin]
     lookup_field = "kind"

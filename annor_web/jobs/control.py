@@ -1,6 +1,5 @@
 """What an admin does to jobs: cancel them, and try them again."""
 
-import time
 from collections.abc import Iterator
 
 from django.db import transaction
@@ -10,6 +9,7 @@ from django.utils import timezone
 from annor_web.jobs import queue
 from annor_web.jobs.handlers import handler
 from annor_web.jobs.models import GIVEN_UP, UNFINISHED, Job, State
+from annor_web.jobs.progress import restfully
 
 CANCELLED = "An admin cancelled it."
 BATCH = 10_000
@@ -41,7 +41,6 @@ def _batches(kind: str, pk: int | None, states: tuple[State, ...]) -> Iterator[Q
     """A queue may hold a million, and one transaction for them all would keep uploads waiting."""
     jobs = Job.objects.filter(kind=kind, state__in=states)
     ids = [pk] if pk else sorted(jobs.values_list("pk", flat=True))
-    for start in range(0, len(ids), BATCH):
-        time.sleep(0.05 if start else 0)
+    for batch in restfully(ids, BATCH):
         # By exclusion, so that SQLite goes by the ids and not through the whole queue.
-        yield Job.objects.filter(pk__in=ids[start : start + BATCH]).exclude(state__in=set(State) - set(states))
+        yield Job.objects.filter(pk__in=batch).exclude(state__in=set(State) - set(states))

@@ -10,7 +10,7 @@ from annor_web.jobs import leases, runner
 from annor_web.jobs.leases import StoppedError
 from annor_web.jobs.models import Job
 
-__all__ = ["StoppedError", "in_batches", "report"]
+__all__ = ["StoppedError", "in_batches", "report", "restfully"]
 
 BATCH = 500
 
@@ -27,12 +27,18 @@ def report(job: Job, done: int, total: int, step: str = "") -> None:
         raise StoppedError("It was stopped.")
 
 
-def in_batches(job: Job, ids: Sequence[int], size: int = BATCH) -> Iterator[Sequence[int]]:
+def restfully(ids: Sequence[int], size: int = BATCH) -> Iterator[Sequence[int]]:
     """For work that writes a batch in each transaction. SQLite keeps no queue of writers, so it rests in between."""
     rest = 0.0
     for start in range(0, len(ids), size):
         time.sleep(rest)
-        report(job, start, len(ids))
         began = time.monotonic()
         yield ids[start : start + size]
         rest = min(time.monotonic() - began, 0.1)
+
+
+def in_batches(job: Job, ids: Sequence[int], size: int = BATCH) -> Iterator[Sequence[int]]:
+    """The same for a job, with a report before each."""
+    for number, batch in enumerate(restfully(ids, size)):
+        report(job, number * size, len(ids), "photos")
+        yield batch

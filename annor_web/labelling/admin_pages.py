@@ -29,7 +29,7 @@ def settings(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     datasets = with_counts(access.own_and_shared(user_of(request).pk).defer("exhaustive"), "count")
     context = {
         "campaign": Campaign() if pk is None else get_object_or_404(Campaign, pk=pk),
-        "datasets": datasets.filter(count__gt=0).order_by("name"),
+        "datasets": [each for each in datasets.order_by("name") if vars(each)["count"]],
     }
     return render(request, "labelling/settings.html", context)
 

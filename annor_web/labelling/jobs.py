@@ -49,7 +49,7 @@ class Rank(Handler):
             return
         todo = list(campaign.tasks.filter(free__gt=0, gold=False).values_list("pk", flat=True))
         for start in range(0, len(todo), BATCH):
-            tasks = list(Task.objects.filter(pk__in=todo[start : start + BATCH]))
+            tasks = list(Task.objects.filter(pk__in=todo[start : start + BATCH]).prefetch_related("photo__dataset"))
             for task in tasks:
                 task.position = words.sureness(campaign, task) - 1 - random.random() / 1e6
             with transaction.atomic():

@@ -43,11 +43,11 @@ def respelled(campaign: Campaign, words: Iterable[str]) -> list[str]:
 
 
 def _suggest(campaign: Campaign, task: Task) -> list[Suggestion]:
-    if task.photo_id is None or campaign.dataset is None:
+    if task.photo is None:
         return []
     fixed = campaign.words if campaign.word_source == Campaign.Source.FIXED else None
-    with current_labels(campaign.dataset.owner_id) as known:
+    with current_labels(task.photo.dataset.owner_id) as known:
         try:
-            return suggest(task.photo_id, known, top=SUGGESTIONS, vocabulary=fixed)
+            return suggest(task.photo.pk, known, top=SUGGESTIONS, vocabulary=fixed)
         except NotIndexedError:
             return []

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from django.utils import timezone
 
 from annor_web.jobs import queue
+from annor_web.labelling import parking
 from annor_web.labelling.models import Region, Task
 from annor_web.library import changes
 from annor_web.library.models import Label, Photo
@@ -34,4 +35,5 @@ def _merge(photo: Photo, twin: Photo) -> None:
     details = {name: getattr(twin, name) or getattr(photo, name) for name in DETAILS}
     changes.announce(twin, other_names=names, **details)
     Photo.with_bin.filter(pk=photo.pk).update(binned=timezone.now(), erasing=True)
+    parking.follow(pk__in=[photo.pk, twin.pk])
     queue.enqueue("erase", priority=queue.BULK)

@@ -147,10 +147,17 @@ class Label(models.Model):
 
 
 class WordRule(models.Model):
-    """`word` is an alias of `means` or, if that is empty, hidden."""
+    """`word` is an alias of `means` or, if that is empty, hidden. An alias of private words is its `owner`'s alone."""
 
-    word = models.CharField(max_length=100, unique=True)
+    word = models.CharField(max_length=100)
     means = models.CharField(max_length=100, default="")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "word"], name="own_word_rule"),
+            models.UniqueConstraint(fields=["word"], condition=models.Q(owner=None), name="site_word_rule"),
+        ]
 
     def __str__(self) -> str:
         return self.word

@@ -16,7 +16,7 @@ from annor_web.library.models import Dataset, Photo
 from indexing.errors import AnnorError
 
 # Photos that moved, that were merged with the same bytes there, and that are no longer completely labelled.
-OUTCOMES = ("moved", "merged", "partial")
+OUTCOMES = ("moved", "merged", "incomplete")
 
 
 @transaction.atomic
@@ -80,10 +80,8 @@ def _move(source_id: int, photos: Collection[int], target_id: int) -> Counter[st
     Photo.objects.filter(pk__in=moving).update(dataset=target, **({} if stays_complete else {"covered": False}))
     changes.announce_all(target.pk, moving)
     counts.adjust(target.pk, moving, 1)
-    arrived = Photo.with_bin.filter(pk__in=covered).values("sha256")
-    twins = Photo.objects.filter(dataset=target, sha256__in=arrived).values_list("pk", flat=True)
-    parking.follow(pk__in=[*covered, *twins])
-    return Counter(moved=len(moving), merged=len(covered) - len(moving), partial=0 if stays_complete else complete)
+    parking.follow(pk__in=moving)
+    return Counter(moved=len(moving), merged=len(covered) - len(moving), incomplete=0 if stays_complete else complete)
 
 
 def _answers_for(source: Dataset, target: Dataset, aliases: dict[str, str]) -> bool:

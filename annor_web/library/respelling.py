@@ -6,7 +6,7 @@ It reaches the shared datasets and the admin's own, and never another member's.
 from collections.abc import Collection, Mapping
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annor_web.accounts.models import User
@@ -20,37 +20,43 @@ from annor_web.labelling.models import Campaign, Region
 from annor_web.library import access, labels, vocabulary
 from annor_web.library.binned import announce_anywhere
 from annor_web.library.models import Dataset, Label, Photo, WordRule
+from annotation.lexicon.starter import starter_words
 from annotation.lexicon.words import clean_word
 from indexing.errors import AnnorError
+
+# A rename of up to this many labels is done within its request.
+SMALL = 2000
 
 
 def rename(admin: User | None, word: str, to: str, confirm: bool = False, alias: bool = False) -> Job:
     """A merge cannot be undone, so it needs `confirm`. So does making a word in use a mere `alias`."""
-    old, new, decided = clean_word(word), clean_word(to), vocabulary.rules()
+    admin_id = admin.pk if admin else None
+    old, new, decided = clean_word(word), clean_word(to), vocabulary.rules(admin_id)
     if decided.aliases.get(new) != old:  # Else the word is getting its old spelling back.
         new = decided.aliases.get(new, new)
     if old == new:
         raise AnnorError("The two spellings are the same.")
-    admin_id = admin.pk if admin else None
-    answers = labels.in_force().filter(photo__dataset__in=access.own_and_shared(admin_id)).order_by()
-    in_use = {each for each in (old, new) if answers.filter(word=each).exists()}
+    in_use = {each for each in (old, new) if _answers(each, admin_id).exists()}
     if old in in_use and (alias or new in in_use) and not confirm:
         raise UnconfirmedError(
             f"“{new if new in in_use else old}” is in use already. Merge “{old}” into “{new}”? This cannot be undone."
         )
+    # Completion shows everyone what the site's aliases stand for, so a private word gets a private alias.
+    private = not _is_public(old) and (old in in_use or (new in in_use and not _is_public(new)))
     with transaction.atomic():
-        WordRule.objects.filter(word=new, means=old).delete()
-        WordRule.objects.filter(means=old).update(means=new)
-        rule, _ = WordRule.objects.update_or_create(word=old, defaults={"means": new})
+        reached = WordRule.objects.filter(owner=admin_id) if private else vocabulary.rows_for(admin_id)
+        reached.filter(Q(word=new, means=old) | Q(word=old)).delete()
+        reached.filter(means=old).update(means=new)
+        rule = WordRule.objects.create(word=old, means=new, owner=admin if private else None)
         if old in decided.hidden and new not in in_use:
-            WordRule.objects.get_or_create(word=new)
+            WordRule.objects.get_or_create(word=new, owner=None)
         job = queue.enqueue("respell", rule.pk, queue.SOON, wake_workers=False, given={"admin": admin_id})
-    return runner.finish_if_small(job, answers.filter(word=old)[: 10 * runner.SMALL + 1].count(), 10 * runner.SMALL)
+    return runner.finish_if_small(job, _answers(old, admin_id)[: SMALL + 1].count(), SMALL)
 
 
-def remove_alias(word: str) -> None:
+def remove_alias(admin: User, word: str) -> None:
     """The spelling is a word of its own from now on. What was respelled stays so."""
-    if not WordRule.objects.filter(word=clean_word(word)).exclude(means="").delete()[0]:
+    if not vocabulary.rows_for(admin.pk).filter(word=clean_word(word)).exclude(means="").delete()[0]:
         raise AnnorError(f"“{clean_word(word)}” is not an alias.")
 
 
@@ -59,7 +65,7 @@ def set_hidden(word: str, hidden: bool) -> None:
     word = clean_word(word)
     word = vocabulary.rules().aliases.get(word, word)
     if hidden:
-        WordRule.objects.get_or_create(word=word)
+        WordRule.objects.get_or_create(word=word, owner=None)
     else:
         WordRule.objects.filter(word=word, means="").delete()
 
@@ -71,12 +77,14 @@ def request_respelling() -> None:
 
 
 class Respell(Handler):
-    """Its subject is a rule, or 0 for all of them."""
+    """Its subject is a rule, or 0 for all of the site's."""
 
     title, about = "Rename a word", WordRule
 
     def run(self, job: Job) -> None:
         reach = Dataset.with_bin.filter(Q(owner=None) | Q(owner=(job.given or {}).get("admin")))
+        if WordRule.objects.filter(pk=job.subject, owner__isnull=False).exists():
+            reach = reach.exclude(owner=None)
         applied: dict[str, str] = {}
         while (aliases := _aliases(job)) != applied:  # The rule may change while this runs.
             photos: set[int] = set()
@@ -110,9 +118,20 @@ def respell_photos(photos: Collection[int], aliases: Mapping[str, str]) -> None:
         announce_anywhere(dataset, photos)
 
 
+def _answers(word: str, user_id: int | None) -> QuerySet[Label]:
+    return labels.in_force().filter(word=word, photo__dataset__in=access.own_and_shared(user_id)).order_by()
+
+
+def _is_public(word: str) -> bool:
+    aliases = vocabulary.rules().aliases
+    return word in (*starter_words(), *aliases, *aliases.values()) or _answers(word, None).exists()
+
+
 def _aliases(job: Job) -> dict[str, str]:
     rules = WordRule.objects.exclude(means="")
-    return dict((rules.filter(pk=job.subject) if job.subject else rules).values_list("word", "means"))
+    return dict(
+        (rules.filter(pk=job.subject) if job.subject else rules.filter(owner=None)).values_list("word", "means")
+    )
 
 
 def _settle_disagreements(photos: Collection[int], old: str, new: str) -> None:

@@ -1,7 +1,9 @@
-"""What admins have decided about words, for the whole site."""
+"""What admins have decided about words."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+
+from django.db.models import F, Q, QuerySet
 
 from annor_web.library import changes
 from annor_web.library.models import Dataset, Label, Photo, WordRule
@@ -16,8 +18,13 @@ class Rules:
     hidden: frozenset[str]
 
 
-def rules() -> Rules:
-    rows = list(WordRule.objects.values_list("word", "means"))
+def rows_for(user_id: int | None) -> QuerySet[WordRule]:
+    return WordRule.objects.filter(Q(owner=None) | Q(owner=user_id))
+
+
+def rules(user_id: int | None = None) -> Rules:
+    """The site's and, over them, the aliases that this user has made among their private words."""
+    rows = list(rows_for(user_id).order_by(F("owner").asc(nulls_first=True)).values_list("word", "means"))
     return Rules({word: means for word, means in rows if means}, frozenset(word for word, means in rows if not means))
 
 
@@ -26,8 +33,11 @@ def aliases_on(photo: Photo, words: Collection[str]) -> dict[str, str]:
 
     A spelling that a member's private photos have already stays theirs.
     """
-    aliases = dict(WordRule.objects.filter(word__in=words).exclude(means="").values_list("word", "means"))
-    if aliases and (owner := photo.dataset.owner_id):
+    if not words or not WordRule.objects.filter(word__in=words).exists():
+        return {}
+    owner = photo.dataset.owner_id
+    aliases = {word: means for word, means in rules(owner).aliases.items() if word in words}
+    if owner:
         own = Label.objects.filter(word__in=aliases, photo__dataset__owner=owner, withdrawn=None)
         for word in own.values_list("word", flat=True).distinct():
             del aliases[word]

@@ -11,7 +11,7 @@ COMPLETIONS = 10
 
 def complete_word(start: str, user_id: int) -> list[tuple[str, int]]:
     """Words with a part or an alias that begins with `start`, and how many photos have each; the most used first."""
-    decided = rules()
+    decided = rules(user_id)
     counts = Counter(dict.fromkeys(respelled(starter_words(), decided.aliases) if start else (), 0))
     with current_labels(user_id) as label_sets:
         for labels in label_sets:

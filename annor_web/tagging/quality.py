@@ -100,7 +100,7 @@ def _sample(user_id: int | None) -> tuple[list[LabelSet], dict[int, int]]:
     """
     datasets = {dataset.pk: dataset for dataset in access.teaching_datasets(user_id)}
     labelled = Q(covered=True) | Exists(labels.in_force().filter(photo=OuterRef("pk")))
-    rows = []
+    rows: list[tuple[str, int, int, bool]] = []
     for pk in datasets:  # An index has each dataset's photos in this order.
         photos = Photo.objects.filter(labelled, dataset=pk).exclude(~Q(status=Status.READY)).order_by("sha256")
         rows += photos.values_list("sha256", "pk", "dataset", "covered")[:MOST_PHOTOS]

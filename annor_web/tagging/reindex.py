@@ -5,7 +5,7 @@ Those of one dataset are rewritten in place, in order of id.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 
@@ -121,7 +121,7 @@ def _in_place(job: Job, progress: Progress) -> Outcome:
     return outcome
 
 
-def _index(pk: int, parts: list[Part], new: Generation | None = None) -> bool | Skipped:
+def _index(pk: int, parts: Sequence[Part], new: Generation | None = None) -> bool | Skipped:
     """Into the `new` generation or, with none, over what the index has. False if the photo is not wanted."""
     if (photo := kept_photos().filter(pk=pk).first()) is None:
         return False
@@ -144,7 +144,7 @@ def _index(pk: int, parts: list[Part], new: Generation | None = None) -> bool | 
     return True
 
 
-def _announce(pk: int, parts: list[Part]) -> None:
+def _announce(pk: int, parts: Sequence[Part]) -> None:
     """Other processes hold embeddings in memory, and read again only those of photos that have changed."""
     with transaction.atomic():
         if photo := kept_photos().filter(pk=pk).select_related("dataset").first():

@@ -11,6 +11,7 @@ from rest_framework.views import APIView
 from annor_web.admin import bins
 from annor_web.admin.api import fields
 from annor_web.api.requests import user_of, validated
+from annor_web.jobs.progress import restfully
 from annor_web.library import access, erasure, files, removal
 from annor_web.library.api import IMAGE
 from annor_web.library.counts import with_counts
@@ -85,12 +86,14 @@ class RestoreView(APIView):
     @extend_schema(request=FromBinSerializer, responses=FromBinSerializer)
     def post(self, request: Request) -> Response:
         """Take photos and datasets out of the bin. The answer lists those that were in it."""
-        datasets = list(_named(request).datasets)
-        for dataset in datasets:
-            removal.restore_dataset(dataset)
-        photos = list(_named(request).photos.values_list("pk", flat=True))
-        removal.restore_photos(photos)
-        return Response({"photos": photos, "datasets": [dataset.pk for dataset in datasets]})
+        return _restore(_named(request))
+
+
+class RestoreAllView(APIView):
+    @extend_schema(parameters=[WhoseSerializer], request=None, responses=FromBinSerializer)
+    def post(self, request: Request) -> Response:
+        """Take everything out of your bin."""
+        return _restore(_asked_for(request))
 
 
 class EraseView(APIView):
@@ -108,6 +111,17 @@ class ThumbnailView(APIView):
         """The only file that a photo in the bin still gives."""
         photo = get_object_or_404(bins.within_reach(user_of(request)).photos, pk=pk)
         return FileResponse(files.open_file(photo, "thumbnail"), filename=f"{pk}.jpg")
+
+
+def _restore(chosen: bins.Bin) -> Response:
+    """Datasets go first, since a photo cannot come back into one that is in the bin."""
+    datasets = list(chosen.datasets)
+    for dataset in datasets:
+        removal.restore_dataset(dataset)
+    photos = list(chosen.photos.values_list("pk", flat=True))
+    for batch in restfully(photos):
+        removal.restore_photos(batch)
+    return Response({"photos": photos, "datasets": [dataset.pk for dataset in datasets]})
 
 
 def _asked_for(request: Request) -> bins.Bin:

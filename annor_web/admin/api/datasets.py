@@ -48,7 +48,7 @@ class MoveAllSerializer(serializers.Serializer):
 class MovedSerializer(serializers.Serializer):
     moved = serializers.IntegerField()
     merged = serializers.IntegerField(help_text="Their bytes were there already; that photo took their tags.")
-    partial = serializers.IntegerField(help_text="Of the moved, those whose missing tags no longer mean no.")
+    incomplete = serializers.IntegerField(help_text="Of the moved, those whose missing tags no longer mean no.")
 
 
 class DatasetViewSet(viewsets.ReadOnlyModelViewSet):

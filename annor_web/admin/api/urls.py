@@ -14,6 +14,7 @@ urlpatterns = [
     path("bin", bin.BinView.as_view()),
     path("bin/datasets", bin.DatasetsView.as_view()),
     path("bin/restore", bin.RestoreView.as_view()),
+    path("bin/restore-all", bin.RestoreAllView.as_view()),
     path("bin/erase", bin.EraseView.as_view()),
     path("bin/photos/<int:pk>/thumbnail", bin.ThumbnailView.as_view(), name="api-bin-thumbnail"),
     path("vocabulary", words.VocabularyView.as_view()),

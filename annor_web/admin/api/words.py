@@ -73,7 +73,7 @@ class AliasView(AdminView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, alias: str) -> Response:
         """Let a spelling be a word of its own again. No label changes."""
-        respelling.remove_alias(alias)
+        respelling.remove_alias(user_of(request), alias)
         return Response(status=204)
 
 

@@ -12,14 +12,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="WordRule",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("word", models.CharField(max_length=100, unique=True)),
-                ("means", models.CharField(default="", max_length=100)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Dataset",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -133,6 +125,23 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="WordRule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("word", models.CharField(max_length=100)),
+                ("means", models.CharField(default="", max_length=100)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="dataset",
             constraint=models.UniqueConstraint(
@@ -171,6 +180,16 @@ class Migration(migrations.Migration):
             model_name="photo",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("binned", None)), fields=("dataset", "sha256"), name="one_photo_for_same_bytes"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="wordrule",
+            constraint=models.UniqueConstraint(fields=("owner", "word"), name="own_word_rule"),
+        ),
+        migrations.AddConstraint(
+            model_name="wordrule",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("owner", None)), fields=("word",), name="site_word_rule"
             ),
         ),
     ]

@@ -17,11 +17,11 @@ const photos = (count) => `${count.toLocaleString("en")} photo${count === 1 ? ""
 
 document.addEventListener("called", ({ detail: job }) => {
   if (job?.kind !== "move" || !job.result) return;
-  const { moved, merged, partial } = job.result;
+  const { moved, merged, incomplete } = job.result;
   const notes = [
     `Moved ${photos(moved)}.`,
     merged && `Merged ${photos(merged)} with the same file there.`,
-    partial && `On ${photos(partial)}, a missing tag no longer means “no”.`,
+    incomplete && `On ${photos(incomplete)}, a missing tag no longer means “no”.`,
   ];
   toast(notes.filter(Boolean).join(" "), 12_000);
 });

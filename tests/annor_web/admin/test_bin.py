@@ -101,6 +101,7 @@ def test_each_bin_is_its_owners(admin, member, other, herd):
     assert [each["id"] for each in admin.results("/bin")] == [public]
     admin.call("delete", "/bin")
     assert [each["id"] for each in member.results("/bin") + admin.results("/bin?owner=member")] == [photo] * 2
+    assert member.call("post", "/bin/restore-all").json() == {"photos": [photo], "datasets": []}
     assert admin.call("post", "/bin", photos=list(range(1, 502))).status_code == 400
 
 

@@ -84,7 +84,10 @@ def test_a_photo_whose_bytes_are_there_already_is_merged(member, settings):
     member.call("put", f"/photos/{coming}/regions", regions=[region("whiskers")])
     outcome = member.call("post", f"/datasets/{target}/photos", photos=[coming, there]).json()
     runner.drain()
-    assert (outcome, member.said(there)) == ({"moved": 0, "merged": 1, "partial": 0}, {"pet": True, "whiskers": True})
+    assert (outcome, member.said(there)) == (
+        {"moved": 0, "merged": 1, "incomplete": 0},
+        {"pet": True, "whiskers": True},
+    )
     assert (member.photo(there)["other_names"], len(member.regions(there))) == (["again.jpg"], 1)
     assert (Photo.with_bin.count(), len(list(settings.MEDIA_ROOT.glob("originals/*/*")))) == (1, 1)
 
@@ -100,7 +103,7 @@ def test_restoring_a_photo_whose_bytes_have_moved_in_merges_them(member):
 
 
 @pytest.mark.parametrize(
-    ("source_is_private", "theirs", "noes", "partial"),
+    ("source_is_private", "theirs", "noes", "incomplete"),
     [
         (False, [], ["cow", "fox"], 0),
         (False, ["fox"], ["fox"], 0),
@@ -108,13 +111,13 @@ def test_restoring_a_photo_whose_bytes_have_moved_in_merges_them(member):
         (True, [], [], 1),
     ],
 )
-def test_a_move_invents_no_no(admin, herd, source_is_private, theirs, noes, partial):
+def test_a_move_invents_no_no(admin, herd, source_is_private, theirs, noes, incomplete):
     (photo,) = herd(1)
     Photo.objects.update(covered=True)
     Dataset.objects.update(exhaustive=["cow", "fox"], owner=admin.user if source_is_private else None)
     target = Dataset.objects.create(name="target", exhaustive=theirs)
     job = admin.call("post", f"/datasets/{photo.dataset_id}/move", to=target.pk).json()
-    assert (Photo.objects.get().exhaustive, job["result"]["partial"]) == (noes, partial)
+    assert (Photo.objects.get().exhaustive, job["result"]["incomplete"]) == (noes, incomplete)
 
 
 def test_a_campaign_follows_a_photo_only_where_workers_may_see_it(admin, launch, crowd):

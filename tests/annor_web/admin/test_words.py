@@ -133,3 +133,15 @@ def test_a_hidden_word_is_never_suggested_or_completed_and_a_starter_word_can_be
     assert [words & {"cat", "katze"} for words in offered()] == [set(), set()]
     admin.call("delete", "/vocabulary/hidden/katze")
     assert [words & {"cat", "katze"} for words in offered()] == [{"katze"}, {"katze"}]
+
+
+def test_renaming_an_admins_private_word_shows_it_to_nobody(admin, member, herd):
+    (public,) = herd(1)
+    own, theirs = (person.send(jpeg("cat")).json()["id"] for person in (admin, member))
+    admin.answer(own, "quorvx")
+    rename(admin, "quorvx", "quorvex")
+    admin.call("post", "/vocabulary/aliases", alias="qx", word="quorvex")
+    for person, photo in ((admin, own), (member, theirs), (admin, public.pk)):
+        person.answer(photo, "qx")
+    assert (admin.said(own), member.said(theirs)) == ({"quorvex": True}, {"qx": True})
+    assert ([each["tag"] for each in member.results("/words?q=quor")], "qx" in member.said(public.pk)) == ([], True)
