@@ -133,7 +133,7 @@ class Label(models.Model):
     """One yes or no about a word. Rows are added and withdrawn; only a rename or a merge rewrites them."""
 
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="labels")
-    word = models.CharField(max_length=100, db_index=True)
+    word = models.CharField(max_length=100)
     present = models.BooleanField()
     origin = models.SmallIntegerField(choices=Origin)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
@@ -141,6 +141,9 @@ class Label(models.Model):
     source = models.TextField(default="")
     created = models.DateTimeField(auto_now_add=True)
     withdrawn = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["word", "photo"])]
 
     def __str__(self) -> str:
         return f"{self.word}: {'yes' if self.present else 'no'}"

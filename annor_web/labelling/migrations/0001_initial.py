@@ -224,7 +224,7 @@ class Migration(migrations.Migration):
             name="Region",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("word", models.CharField(db_index=True, max_length=100)),
+                ("word", models.CharField(max_length=100)),
                 ("geometry", models.JSONField()),
                 ("box", models.BooleanField(default=False)),
                 ("origin", models.SmallIntegerField(choices=[(1, "import"), (2, "crowd"), (3, "correction")])),
@@ -299,6 +299,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="task",
             constraint=models.UniqueConstraint(fields=("campaign", "photo"), name="one_task_for_a_photo"),
+        ),
+        migrations.AddIndex(
+            model_name="region",
+            index=models.Index(fields=["word", "photo"], name="labelling_r_word_e2cd2d_idx"),
         ),
         migrations.AddIndex(
             model_name="assignment",

@@ -102,7 +102,7 @@ class Migration(migrations.Migration):
             name="Label",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("word", models.CharField(db_index=True, max_length=100)),
+                ("word", models.CharField(max_length=100)),
                 ("present", models.BooleanField()),
                 ("origin", models.SmallIntegerField(choices=[(1, "import"), (2, "crowd"), (3, "correction")])),
                 ("source", models.TextField(default="")),
@@ -181,6 +181,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 condition=models.Q(("binned", None)), fields=("dataset", "sha256"), name="one_photo_for_same_bytes"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="label",
+            index=models.Index(fields=["word", "photo"], name="library_lab_word_ac1eda_idx"),
         ),
         migrations.AddConstraint(
             model_name="wordrule",

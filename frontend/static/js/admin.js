@@ -23,7 +23,7 @@ document.addEventListener("called", ({ detail: job }) => {
     merged && `Merged ${photos(merged)} with the same file there.`,
     incomplete && `On ${photos(incomplete)}, a missing tag no longer means “no”.`,
   ];
-  toast(notes.filter(Boolean).join(" "), 12_000);
+  toast(notes.filter(Boolean).join(" "));
 });
 
 document.addEventListener("click", ({ target }) => {
