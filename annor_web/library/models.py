@@ -158,7 +158,7 @@ class WordRule(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["owner", "word"], name="own_word_rule"),
+            models.UniqueConstraint(fields=["word", "owner"], name="own_word_rule"),
             models.UniqueConstraint(fields=["word"], condition=models.Q(owner=None), name="site_word_rule"),
         ]
 

@@ -188,7 +188,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="wordrule",
-            constraint=models.UniqueConstraint(fields=("owner", "word"), name="own_word_rule"),
+            constraint=models.UniqueConstraint(fields=("word", "owner"), name="own_word_rule"),
         ),
         migrations.AddConstraint(
             model_name="wordrule",
