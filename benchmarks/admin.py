@@ -1,6 +1,8 @@
 """The admin's pages and actions on a huge library of made-up records, with no files, and the drop of an old index.
 
 Each photo has three of 300 words and a finished job; a further job waits for every photo.
+
+python -m benchmarks.admin [--drop PHOTOS]
 """
 
 import argparse

@@ -12,6 +12,8 @@ from pathlib import Path
 
 from tests.support import Home, Site
 
+DESCRIPTION = "an animal among trees"
+
 
 def visit(member, photo):
     """Seconds from an upload to its tags, and for each request that follows whether it failed."""
@@ -23,6 +25,10 @@ def visit(member, photo):
         member.put(f"{path}/tags/quorvex", json={"present": True}),
         member.get(f"{path}?method=annor-lg"),
         member.get(f"{path}/copies"),
+        *(
+            member.get("/search", params=query)
+            for query in ({"q": "quorvex"}, {"q": DESCRIPTION}, {"like": found["id"]})
+        ),
     ]
     return seconds, [bool(found["error"]), *(not each.ok or bool(each.json().get("error")) for each in answers)]
 

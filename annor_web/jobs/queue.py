@@ -22,6 +22,8 @@ def enqueue(kind: str, subject: int = 0, priority: int = URGENT, wake_workers: b
         if job:  # The new job answers for the one that failed.
             job.delete()
         job = Job.objects.create(kind=kind, subject=subject, priority=priority, given=given)
+    elif priority < job.priority:  # Someone has begun to wait for it.
+        Job.objects.filter(pk=job.pk).update(priority=priority)
     if wake_workers:
         transaction.on_commit(wake)
     return job

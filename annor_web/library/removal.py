@@ -13,7 +13,7 @@ from django.utils import timezone
 from annor_web.labelling import parking
 from annor_web.library import changes, counts, files, merging
 from annor_web.library.models import Dataset, Photo
-from annor_web.tagging.parts import PARTS, drop_jobs, request_missing
+from annor_web.tagging.parts import drop_jobs, request_missing
 
 
 def deleted_photos() -> QuerySet[Photo]:
@@ -42,6 +42,7 @@ def bin_photos(photos: Collection[int]) -> None:
         changes.announce_departure(dataset_id, ids)
         Photo.objects.filter(pk__in=ids).update(binned=timezone.now())
         counts.adjust(dataset_id, ids, -1)
+        drop_jobs(Photo.with_bin.filter(pk__in=ids))
     parking.follow(pk__in=photos)
 
 
@@ -71,8 +72,7 @@ def take_back(dataset: Dataset, sha256: str, file: IO[bytes]) -> bool:
 def bin_dataset(dataset: Dataset) -> None:
     Dataset.objects.filter(pk=dataset.pk).update(binned=timezone.now())
     parking.follow(dataset=dataset)
-    for part in PARTS:  # Restoring it queues them again.
-        drop_jobs(Photo.with_bin.filter(dataset=dataset, **part.undone))
+    drop_jobs(Photo.with_bin.filter(dataset=dataset))
 
 
 @transaction.atomic

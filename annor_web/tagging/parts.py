@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 from PIL import Image
 
-from annor_web.jobs import queue
+from annor_web.jobs import overview, queue
 from annor_web.jobs.handlers import Handler
-from annor_web.jobs.models import Job, State
+from annor_web.jobs.models import GIVEN_UP, Job, State
 from annor_web.library.binned import announce_anywhere
 from annor_web.library.files import open_file
 from annor_web.library.labels import in_force
@@ -118,9 +118,9 @@ def request_missing(photos: QuerySet[Photo]) -> None:
 
 
 def drop_jobs(photos: QuerySet[Photo]) -> None:
-    """Forget the jobs of these photos that are waiting or have been given up."""
-    jobs = Job.objects.filter(kind__in=[part.kind for part in PARTS], subject__in=photos.values("pk"))
-    jobs.exclude(state__in=[State.RUNNING, State.DONE]).delete()
+    """Forget the jobs of deleted photos, but for those that are running. Restoring them queues what they await."""
+    jobs = Job.objects.filter(state__in=[State.WAITING, *GIVEN_UP], kind__in=overview.photo_kinds())
+    jobs.filter(subject__in=photos.values("pk")).delete()
 
 
 def pixels_of(photo: Photo) -> Image.Image:

@@ -74,13 +74,15 @@ def test_a_reindex_killed_halfway_resumes_and_no_upload_or_answer_fails_meanwhil
             assert visitor.put(f"/photos/{uploaded}/tags/pet", json={"present": True}).json()["error"] == ""
             assert answers() == before
             assert member.get(f"/photos/{photo}/copies").json()["results"]
+            for query in ("q=quorvex", f"like={photo}"):
+                assert member.get(f"/search?{query}").json()["results"]
         outcome = jobs()["reindex"]["result"]
         assert ("running" in during, outcome["generation"], outcome["switched"]) == (True, 2, True)
         assert (outcome["indexed"] < 41, answers()) == (True, before)
         assert {(queue["failed"], queue["cancelled"]) for queue in admin.get("/queues").json()["results"]} == {(0, 0)}
 
 
-def test_words_and_jobs_and_one_datasets_reindex_from_the_command_line(home, tmp_path):
+def test_words_and_jobs_and_reindexing_from_the_command_line(home, tmp_path):
     home.run("import", write_folder(tmp_path / "set", {"cat": "kity", "coffee": "drink"}))
     assert "--merge" in home.run("words", "rename", "kity", "drink").stderr
     assert "1 photo" in home.run("words", "rename", "kity", "quorvex").stderr
@@ -90,4 +92,5 @@ def test_words_and_jobs_and_one_datasets_reindex_from_the_command_line(home, tmp
     assert home.json("reindex", "--dataset", "set") == [
         {"generation": 1, "indexed": 2, "switched": False, "skipped": []}
     ]
+    assert home.json("reindex") == [{"generation": 2, "indexed": 2, "switched": True, "skipped": []}]
     assert {each["left"] for each in home.json("jobs", "list")} == {0}

@@ -1,7 +1,8 @@
 import random
 
 from annor_web import checks
-from annor_web.jobs import runner
+from annor_web.jobs import queue, runner
+from annor_web.jobs.models import Job
 from annor_web.labelling.models import Region
 from annor_web.library import counts, erasure
 from annor_web.library.models import Dataset, Label, Photo
@@ -130,3 +131,14 @@ def test_counts_stay_exact_through_any_changes(admin, herd, monkeypatch):
         counted = {each.name: each.photos.count() for each in Dataset.objects.all()}
         assert {name: each["photos"] for name, each in admin.datasets().items()} == counted
     assert Dataset.objects.get(name="herd").tallied_to
+
+
+def test_a_binned_photo_leaves_the_jobs_page_and_is_urgent_again_when_uploaded(admin, settings):
+    failed = admin.send(jpeg("coffee"), "lost.jpg").json()["id"]
+    next(settings.MEDIA_ROOT.glob("originals/*/*")).unlink()
+    runner.drain()
+    waiting = admin.send(jpeg("cat")).json()["id"]
+    admin.call("post", "/bin", photos=[failed, waiting])
+    assert ("lost.jpg" in admin.get("/jobs").text, runner.next_job()) == (False, None)
+    admin.send(jpeg("cat"))
+    assert Job.objects.get(pk=runner.next_job()).priority < queue.SOON
