@@ -102,6 +102,8 @@ class Task(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="tasks", db_index=False)
     photo = models.ForeignKey(Photo, models.SET_NULL, null=True, related_name="tasks")
+    # Holds the photo instead, while that is in the bin or too private for the campaign.
+    parked = models.ForeignKey(Photo, models.SET_NULL, null=True, related_name="+")
     width = models.IntegerField()
     height = models.IntegerField()
     position = models.FloatField()
@@ -196,7 +198,7 @@ class Submission(models.Model):
 
 
 class Region(models.Model):
-    """One object on a photo. Like labels, rows are added and withdrawn, never rewritten."""
+    """One object on a photo. Like labels, rows are added and withdrawn; only a rename or a merge rewrites them."""
 
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="regions")
     word = models.CharField(max_length=100)
@@ -212,6 +214,9 @@ class Region(models.Model):
     withdrawn = models.DateTimeField(null=True)
     # A person withdrew it, so its source may not bring it back.
     overruled = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["word", "photo"])]
 
     def __str__(self) -> str:
         return f"region of {self.word}"

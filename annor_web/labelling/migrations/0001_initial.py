@@ -204,6 +204,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "parked",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="library.photo"
+                    ),
+                ),
+                (
                     "photo",
                     models.ForeignKey(
                         null=True,
@@ -293,6 +299,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="task",
             constraint=models.UniqueConstraint(fields=("campaign", "photo"), name="one_task_for_a_photo"),
+        ),
+        migrations.AddIndex(
+            model_name="region",
+            index=models.Index(fields=["word", "photo"], name="labelling_r_word_e2cd2d_idx"),
         ),
         migrations.AddIndex(
             model_name="assignment",

@@ -6,6 +6,7 @@ import { Grid, tile } from "./grid.js";
 import { watchModel } from "./model.js";
 import "./search/box.js";
 import { listenForFiles } from "./sources.js";
+import { offerUndo } from "./undo.js";
 import { Uploads } from "./uploads.js";
 import { whenSettled } from "./waiting.js";
 
@@ -29,9 +30,8 @@ watchModel();
 $("#delete")?.addEventListener(
   "click",
   reporting(async ({ target: button }) => {
-    if (!confirm(`Delete “${dataset}”, with all its photos and tags? This cannot be undone.`)) return;
-    button.textContent = "Deleting…";
     await call("DELETE", `/datasets/${button.dataset.id}`);
+    offerUndo(`“${dataset}” is in the bin.`, { datasets: [button.dataset.id] }, { onNextPage: true });
     location.assign("/");
   }),
 );
