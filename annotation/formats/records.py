@@ -1,5 +1,7 @@
-"""What every reader gives: photos on disk with their labels, and what could not be used."""
+"""What every reader gives and every writer takes: photos on disk with their labels, and what could not be used."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -10,9 +12,29 @@ from indexing.errors import AnnorError
 if TYPE_CHECKING:  # The command line imports this module before it lets NumPy load.
     from annotation.regions.answers import Outline
 
+# Called after every file with how many are done, and the total, which is 0 where it is not known.
+Progress = Callable[[int, int], object]
+Size = tuple[int, int]
+
 
 class FormatError(AnnorError):
-    """A label file cannot be read at all."""
+    """A file cannot be read, or written, at all."""
+
+
+class AmbiguousColumnError(FormatError):
+    """Any of the headings in `choices` could be the keywords. Read again with one as `keyword_column`."""
+
+    def __init__(self, message: str, choices: list[str]) -> None:
+        super().__init__(message)
+        self.choices = choices
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """With `folder_names`, the folders that a photo lies in are keywords. `keyword_column` is a table's heading."""
+
+    folder_names: bool = False
+    keyword_column: str | None = None
 
 
 @dataclass(frozen=True)
@@ -21,14 +43,18 @@ class Skipped:
     reason: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class RegionRecord:
-    """`where` is its place in the label `file`, and `frame` the width and height that the file gives its photo."""
+    """`where` is its place in the label `file`, and `frame` the width and height that the file gives its photo.
+
+    A writer needs none of those. A `score` marks a suggestion, which writers mark and readers never give.
+    """
 
     outline: "Outline"
-    file: Path
-    where: str
-    frame: tuple[int, int] | None = None
+    file: Path = Path()
+    where: str = ""
+    frame: Size | None = None
+    score: float | None = None
 
 
 @dataclass(frozen=True)
@@ -41,10 +67,19 @@ class Details:
     rights: str = ""
     taken: datetime | None = None
 
+    def over(self, other: "Details") -> "Details":
+        """These details, with the gaps filled from `other`."""
+        return Details(**{name: value or getattr(other, name) for name, value in vars(self).items()})
+
 
 @dataclass
 class PhotoRecord:
-    """`name` is the path inside the folder that was read, and `table` the keyword table that lists it."""
+    """`name` is the path inside the folder that was read, and `table` the keyword table that lists it.
+
+    `keywords` are people's yeses and `absent` their noes. `partial` are those keywords that no label file gives:
+    they are embedded, from a sidecar or folder names, and so say nothing about other words or photos.
+    `size` is the upright width and height, where known. `suggestions` are for writers; readers give none.
+    """
 
     path: Path
     name: str
@@ -52,16 +87,53 @@ class PhotoRecord:
     regions: list[RegionRecord] = field(default_factory=list)
     table: Path | None = None
     details: Details = Details()
+    size: Size | None = None
+    absent: list[str] = field(default_factory=list)
+    suggestions: dict[str, float] = field(default_factory=dict)
+    partial: set[str] = field(default_factory=set)
+
+    @property
+    def complete_keywords(self) -> list[str]:
+        """The keywords from label files that cover their photos."""
+        return [word for word in self.keywords if word not in self.partial]
 
 
 @dataclass
 class Collection:
-    """`passed_over` names the files that are neither photos nor labels."""
+    """What was found.
+
+    passed_over  the files that are neither photos nor labels
+    formats      each label file's name, and the format that it was read as
+    shapes       the shapes in the label files that became regions or parts of them, by kind ("box", "polygon")
+    unsupported  the shapes that no region can hold, by kind ("line", "point")
+    missing      the photos that label files name and the folder lacks; each is in `skipped` too
+    """
 
     photos: list[PhotoRecord] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
+    formats: dict[str, str] = field(default_factory=dict)
+    shapes: Counter[str] = field(default_factory=Counter)
+    unsupported: Counter[str] = field(default_factory=Counter)
+    missing: list[str] = field(default_factory=list)
 
     @property
     def words(self) -> list[str]:
         return sorted({word for photo in self.photos for word in photo.keywords})
+
+    @property
+    def complete_words(self) -> list[str]:
+        """The words for which a photo's silence in its label file means "no"."""
+        return sorted({word for photo in self.photos for word in photo.complete_keywords})
+
+
+@dataclass
+class Written:
+    """`keywords` and `regions` count people's labels. `losses` are sentences, and `skipped` the photos left out."""
+
+    photos: int = 0
+    keywords: int = 0
+    regions: int = 0
+    suggestions: int = 0
+    losses: list[str] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)

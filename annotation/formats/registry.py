@@ -1,11 +1,11 @@
 """Reading whatever the user points at. A new format is one reader and one line in `READERS`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from annotation.formats.coco import read_coco
 from annotation.formats.folder import read_folder, scan
-from annotation.formats.records import Collection, FormatError, Skipped
+from annotation.formats.records import Collection, FormatError, PhotoRecord, Progress, ReadOptions, Skipped, Written
 from indexing.photos.files import printable
 
 # Given a label file, the folder that was scanned and what it holds, a reader labels the photos and returns the
@@ -17,7 +17,20 @@ READERS: dict[str, tuple[str, Reader]] = {
 }
 
 
-def read_collection(path: Path) -> Collection:
+# By name. Each value will have `.title` and `.summary` for pages and help.
+WRITERS: dict[str, str] = {
+    name: name for name in ("csv", "xmp", "coco", "labelme", "cvat", "yolo", "voc", "visterms")
+}
+
+
+def write_collection(
+    photos: Iterable[PhotoRecord], format: str, folder: Path, progress: Progress | None = None
+) -> Written:
+    """Write photos and labels into a new or empty folder. Each photo is copied before the next is asked for."""
+    raise NotImplementedError
+
+
+def read_collection(path: Path, options: ReadOptions = ReadOptions(), progress: Progress | None = None) -> Collection:
     """A folder with every label file in it, one label file with the photos that it lists, or one photo."""
     if path.is_file() and (readers := _readers(path.name)):
         return _read_file(path.absolute(), readers)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from itertools import filterfalse
 from pathlib import Path
 
 SUFFIXES = (
@@ -15,6 +16,10 @@ def is_photo_name(name: str) -> bool:
     return name.strip().lower().endswith(SUFFIXES)
 
 
+def is_litter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in LITTER
+
+
 def walk(folder: Path, on_error: Callable[[OSError], object]) -> Iterator[Path]:
     """Every file under a folder, in order, less hidden files and what operating systems leave about."""
     seen = set()
@@ -23,14 +28,10 @@ def walk(folder: Path, on_error: Callable[[OSError], object]) -> Iterator[Path]:
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(filter(_wanted, folders))
-        yield from (Path(parent, name) for name in sorted(filter(_wanted, names)))
+        folders[:] = sorted(filterfalse(is_litter, folders))
+        yield from (Path(parent, name) for name in sorted(filterfalse(is_litter, names)))
 
 
 def printable(path: str | os.PathLike[str]) -> str:
     """A name that can be stored and shown, even if the file system's bytes are not UTF-8."""
     return os.fsencode(path).decode(errors="replace")
-
-
-def _wanted(name: str) -> bool:
-    return not name.startswith(".") and name.lower() not in LITTER
