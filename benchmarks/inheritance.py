@@ -14,7 +14,7 @@ import numpy as np
 from annor_web.threads import in_threads
 from annotation.evaluation.copies import edited_copies
 from annotation.evaluation.edits import EDITS
-from annotation.formats.folder import read_folder
+from annotation.formats.registry import read_collection
 from annotation.labels import LabelSet
 from annotation.methods.auto.tagger import AutoTagger
 from indexing.photo_index import PhotoIndex
@@ -46,4 +46,4 @@ def main(collection):
 
 
 if __name__ == "__main__":
-    main(read_folder(Path(sys.argv[1])))
+    main(read_collection(Path(sys.argv[1])))

@@ -15,7 +15,7 @@ import numpy as np
 
 from annor_web.threads import in_threads
 from annotation.evaluation.metrics import average_precision
-from annotation.formats.folder import read_folder
+from annotation.formats.registry import read_collection
 from annotation.labels import LabelSet
 from annotation.methods.auto.tagger import AutoTagger
 from indexing.photos.decode import decode
@@ -46,4 +46,4 @@ def main(train, test):
 
 
 if __name__ == "__main__":
-    main(*(read_folder(Path(argument)) for argument in sys.argv[1:]))
+    main(*(read_collection(Path(argument)) for argument in sys.argv[1:]))

@@ -18,7 +18,7 @@ from PIL import Image, ImageOps
 
 from annor_web.startup import set_up
 from annor_web.threads import in_threads
-from annotation.formats.folder import read_folder
+from annotation.formats.registry import read_collection
 from indexing.arrays import unit
 from indexing.networks.sessions import cores, open_session
 from indexing.networks.siglip import Siglip, shared_siglip
@@ -46,7 +46,7 @@ def main(photos, count):
     set_up()
     from annor_web.tagging.files import tag_files
 
-    paths = list(islice(cycle(photo.path.resolve() for photo in read_folder(photos).photos), count))
+    paths = list(islice(cycle(photo.path.resolve() for photo in read_collection(photos).photos), count))
     exact = Siglip(bits=32)
     narrow, wide = (baseline(open_session(exact.image_tower.compile(), threads)) for threads in (1, cores()))
     contenders = {

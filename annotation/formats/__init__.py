@@ -1,1 +1,1 @@
-"""Label files: one reader a file."""
+"""Label files: one reader and writer a file, over the records in `records.py`."""

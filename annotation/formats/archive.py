@@ -5,6 +5,8 @@ import stat
 import struct
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 
 from annotation.formats.records import FormatError, Progress, Skipped
@@ -18,20 +20,17 @@ ALWAYS_BYTES = 50 * 10**6
 
 _ENCRYPTED, _UTF8 = 0x1, 0x800
 _UNICODE_PATH = 0x7075
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, struct.error)
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, struct.error)
 
 
 def unpack(zip_path: Path, folder: Path, progress: Progress | None = None) -> list[Skipped]:
     """Unpack into an empty folder, and return the entries left out. Past a limit, nothing is written."""
-    try:
-        archive = zipfile.ZipFile(zip_path)
-    except (OSError, *_DAMAGE) as error:
-        raise FormatError(f"{printable(zip_path.name)} is not a zip, or is cut off ({error}).") from error
-    folder.mkdir(parents=True, exist_ok=True)
     skipped = []
-    with archive:
+    with open_zip(zip_path, printable(zip_path.name)) as archive:
         entries = archive.infolist()
-        _check_limits(entries, zip_path, folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        if (size := sum(entry.file_size for entry in entries)) > shutil.disk_usage(folder).free:
+            raise FormatError(f"The zip unpacks to {size // 10**6:,} MB, which is more than the disk has free.")
         for done, entry in enumerate(entries, 1):
             name = _name(entry)
             if cause := _extract(archive, entry, name, folder):
@@ -41,19 +40,29 @@ def unpack(zip_path: Path, folder: Path, progress: Progress | None = None) -> li
     return skipped
 
 
-def _check_limits(entries: list[zipfile.ZipInfo], zip_path: Path, folder: Path) -> None:
-    """By the sizes that the zip declares, beyond which `zipfile` does not read."""
-    name, size = printable(zip_path.name), sum(entry.file_size for entry in entries)
-    if len(entries) > MAX_FILES:
-        raise FormatError(f"{name} has {len(entries):,} files, over the limit of {MAX_FILES:,}.")
-    if size > MAX_BYTES:
-        raise FormatError(f"{name} unpacks to {size / 10**9:,.0f} GB, over the limit of {MAX_BYTES // 10**9} GB.")
-    if size > max(ALWAYS_BYTES, MAX_RATIO * zip_path.stat().st_size):
-        raise FormatError(f"{name} unpacks to {size // 10**6:,} MB, over the limit of {MAX_RATIO} times its own size.")
-    if size > shutil.disk_usage(folder).free:
-        raise FormatError(f"{name} unpacks to {size // 10**6:,} MB, which is more than the disk has free.")
-    if any(entry.flag_bits & _ENCRYPTED for entry in entries):
-        raise FormatError(f"{name} needs a password. Unpack it yourself, and import the folder.")
+@contextmanager
+def open_zip(path: Path, name: str, max_bytes: int = MAX_BYTES) -> Iterator[zipfile.ZipFile]:
+    """A zip that is within the limits by the sizes that it declares, beyond which `zipfile` does not read."""
+    try:
+        archive = zipfile.ZipFile(path)
+    except (OSError, *DAMAGE) as error:
+        raise FormatError(f"{name} is cut off, or is not what its name says ({error}).") from error
+    with archive:
+        entries = archive.infolist()
+        size = sum(entry.file_size for entry in entries)
+        unpacks = f"{name} unpacks to {size // 10**6:,} MB, over the limit of"
+        if len(entries) > MAX_FILES:
+            raise FormatError(f"{name} has {len(entries):,} files, over the limit of {MAX_FILES:,}.")
+        if size > max_bytes:
+            raise FormatError(f"{unpacks} {max_bytes // 10**6:,} MB.")
+        if size > max(ALWAYS_BYTES, MAX_RATIO * path.stat().st_size):
+            raise FormatError(f"{unpacks} {MAX_RATIO} times its own size.")
+        if any(entry.flag_bits & _ENCRYPTED for entry in entries):
+            raise FormatError(f"{name} needs a password. Unpack it yourself, and import the folder.")
+        # `zipfile` unpacks bzip2 and LZMA a whole block at a time, whatever size was declared.
+        if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
+            raise FormatError(f"{name} is packed by an unusual method. Unpack it yourself, and import the folder.")
+        yield archive
 
 
 def _extract(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str, folder: Path) -> str | None:
@@ -65,9 +74,6 @@ def _extract(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str, folder
         return None
     if stat.S_ISLNK(entry.external_attr >> 16):
         return "It is a link."
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        # `zipfile` unpacks bzip2 and LZMA a whole block at a time, whatever size was declared.
-        return "It is packed by an unusual method. Unpack the zip yourself, and import the folder."
     target = folder.joinpath(*path.parts)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -79,7 +85,7 @@ def _extract(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str, folder
     try:
         with copy, archive.open(entry) as packed:
             shutil.copyfileobj(packed, copy)
-    except _DAMAGE as error:
+    except DAMAGE as error:
         target.unlink()
         return f"It is damaged ({error})."
     return None

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from PIL import ExifTags, Image
 from shapely.affinity import affine_transform
 
 from annotation.formats.records import PhotoRecord, RegionRecord, Skipped
 from annotation.regions.answers import Outline
 from annotation.regions.geometry import BadGeometryError, Shape, fit
-from indexing.photos.decode import FORMATS
+from indexing.errors import AnnorError
+from indexing.photos.header import read_header
 
 
 def place_regions(record: PhotoRecord, width: int, height: int) -> tuple[list[Outline], list[Skipped]]:
@@ -17,7 +17,7 @@ def place_regions(record: PhotoRecord, width: int, height: int) -> tuple[list[Ou
     for region in record.regions:
         try:
             placed.append(replace(region.outline, shape=fit(_upright(region, record, width, height), width, height)))
-        except BadGeometryError as error:
+        except AnnorError as error:
             skipped.append(Skipped(record.name, f"{region.where}: {error}"))
     return placed, skipped
 
@@ -32,9 +32,8 @@ def _upright(region: RegionRecord, record: PhotoRecord, width: int, height: int)
             7: (0, -1, -1, 0, width, height),
             8: (0, 1, -1, 0, 0, height),
         }
-        with Image.open(record.path, formats=FORMATS) as image:
-            if turn := turns.get(image.getexif().get(ExifTags.Base.Orientation, 1)):
-                return affine_transform(region.outline.shape, turn)
+        if turn := turns.get(read_header(record.path).orientation):
+            return affine_transform(region.outline.shape, turn)
     raise BadGeometryError(
         f"It was drawn on a photo of {region.frame[0]} × {region.frame[1]}, but this one is {width} × {height}."
     )

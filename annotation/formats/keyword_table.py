@@ -1,99 +1,136 @@
-"""A table of file names and keywords, such as `keywords.csv`."""
+"""A table of photos, such as `keywords.csv`: a list of keywords a row, a row a keyword, or a 0/1 column a word."""
 
-import csv
-import io
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from itertools import islice
-from pathlib import Path
 
-from annotation.formats.records import FormatError
-from annotation.formats.text import read_text
-from annotation.lexicon.words import split_words
-from indexing.photos.files import is_photo_name
+from annotation.formats.cells import Row, csv_writer, text_rows, xlsx_sheets
+from annotation.formats.dates import is_day_first, parse_date
+from annotation.formats.finder import folders_above
+from annotation.formats.label_file import LabelFile
+from annotation.formats.records import Details, FormatError, PhotoRecord
+from annotation.formats.table_layout import NO, YES, IsPhoto, Layout, cell, find_layout, fitness
+from annotation.formats.writing import Export
+from annotation.lexicon.words import BadWordError, split_words
 
-_FILE = re.compile(r"(source|image|photo|picture|img)?(file|image|photo|picture|img|path)s?(name|path)?|name")
-_KEYWORDS = re.compile(r"(keyword|tag|label|word|subject)s?\d*")
 _DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 50
+_HEADER = ["file", "keywords", "absent", "title", "caption", "identifier", "date", "rights", "suggested"]
 
 
-@dataclass(frozen=True)
-class Row:
-    line: int
-    file: str
-    keywords: list[str]
+def read_table(file: LabelFile) -> bool:
+    """Any table that has labels for photos. One that is named `keywords`, or that the user chose, must have."""
+    expected = file.chosen or file.path.stem.lower() == "keywords"
+    if file.name.lower().endswith(".txt") and not expected:
+        return False
+    finder, folder = file.reading.finder, folders_above(file.name)[0]
+    is_photo = cache(lambda name: len(name) < 1000 and len(finder.find(name, folder)) == 1)
+    layouts = {}
+    for sheet, rows in _sheets(file, is_photo):
+        layout = find_layout(rows, is_photo, file.reading.options.keyword_column, file.name)
+        if layout and _holds_labels(layout, expected):
+            layouts[sheet] = layout
+    if expected and not layouts:
+        raise FormatError(f"{file.name} has no header row with a “file” column and a “keywords” column.")
+    for sheet, layout in layouts.items():
+        file.reading.column_found |= layout.asked_for
+        _apply(file, layout, f"sheet “{sheet}”, row" if sheet else "line")
+    return bool(layouts)
 
 
-@dataclass(frozen=True)
-class _Layout:
-    """`keywords` are the columns that hold them, and `width` is the header's."""
+def write_table(photos: Iterable[PhotoRecord], export: Export) -> Iterator[PhotoRecord]:
+    """Passes each photo on once its row is written, so that the table can go beside any other format."""
+    with csv_writer(export.path("keywords.csv"), _HEADER) as write:
+        for photo in photos:
+            said = photo.details
+            details = [said.title, said.caption, said.identifier, said.taken or "", said.rights]
+            suggested = join_words([f"{word} ({score:.3f})" for word, score in photo.suggestions.items()])
+            write([photo.name, join_words(photo.keywords), join_words(photo.absent), *details, suggested])
+            yield photo
 
-    delimiter: str
-    first_line: int
-    file: int = 0
-    keywords: tuple[int, ...] = ()
-    width: int = 1
+
+def write_csv(photos: Iterable[PhotoRecord], export: Export) -> None:
+    for _ in write_table(photos, export):
+        pass
 
 
-def read_table(path: Path) -> Iterator[Row]:
-    text = read_text(path)
-    layout = _find_layout(text, path)
-    for line, cells in _rows(text, layout.delimiter, path):
-        if line < layout.first_line or not any(cells) or _header(cells, path):
-            continue
-        held = [cells[column] for column in layout.keywords if column < len(cells)]
+def join_words(words: list[str]) -> str:
+    """As a JSON list only if a word holds a separator itself."""
+    joined = ";".join(words)
+    return joined if _split(joined) == words else json.dumps(words, ensure_ascii=False)
+
+
+def _split(text: str) -> list[str]:
+    if text.startswith('["'):
+        with suppress(ValueError, RecursionError):
+            return [word for word in json.loads(text) if word != ""]
+    return split_words([text]) if text else []
+
+
+def _sheets(file: LabelFile, is_photo: IsPhoto) -> Iterable[tuple[str, list[Row]]]:
+    if file.name.lower().endswith(".xlsx"):
+        return [] if file.path.name.startswith("~$") else xlsx_sheets(file.path, file.name)  # Excel's lock file.
+    start = file.text[:200_000]
+    delimiter = max(_DELIMITERS, key=lambda each: fitness(list(islice(text_rows(start, each), 200)), is_photo))
+    return [("", list(text_rows(file.text, delimiter)))]
+
+
+def _holds_labels(layout: Layout, expected: bool) -> bool:
+    if not layout.header:
+        return expected
+    return bool(layout.keywords or layout.flags or layout.details or layout.absent or layout.asked_for)
+
+
+def _apply(file: LabelFile, layout: Layout, unit: str) -> None:
+    finder, folder = file.reading.finder, folders_above(file.name)[0]
+    names = {cell(row.cells, layout.file) for row in layout.body}
+    matches = {name: finder.find(name, folder, shorten=False) for name in names}
+    # "trip/a.jpg" may mean a.jpg, but not if a.jpg has a row of its own.
+    named_in_full = {photo.name for found in matches.values() for photo in found}
+    shortened = file.find_all(name for name in names if not matches[name])
+    matches |= {name: [each for each in found if each.name not in named_in_full] for name, found in shortened.items()}
+    dates = layout.details.get("taken")
+    day_first = None if dates is None else is_day_first(cell(row.cells, dates) for row in layout.body)
+    width = len(layout.header) or layout.file + 1
+    for row in layout.body:
+        name, place, error = cell(row.cells, layout.file), f"{unit} {row.line}", row.error
         # Keywords typed without quotes spill over past the header, which is clear only if they come last.
-        if any(cells[layout.width :]) and layout.keywords and layout.width - 1 not in layout.keywords:
-            raise FormatError(f"{path}, line {line}: more cells than headings. Put quotation marks round the keywords.")
-        held += cells[layout.width :]
-        if any(is_photo_name(piece) for cell in held if "\n" in cell for piece in split_words([cell])):
-            raise FormatError(f"{path}, line {line}: a quotation mark is not closed.")
-        yield Row(line, cells[layout.file] if layout.file < len(cells) else "", split_words(held))
+        if any(row.cells[width:]) and layout.header and width - 1 not in layout.keywords:
+            error = "more cells than headings. Put quotation marks round the keywords"
+        if error:
+            file.skip(name or file.name, f"{file.name}, {place}: {error}.")
+        elif photo := file.photo(name, matches[name], place):
+            photo.table = file.path
+            lists = [cell(row.cells, column) for column in layout.keywords] + row.cells[width:]
+            _apply_words(file.at(photo, place), layout, row.cells, lists)
+            _apply_details(file, photo, layout, row.cells, day_first)
 
 
-def _rows(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Each row, with the number of the line on which it starts."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, [cell.strip() for cell in cells]
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise FormatError(f"{path}, line {line}: {error}. Is a quotation mark not closed?") from error
+def _apply_words(file: LabelFile, layout: Layout, cells: list[str], lists: list[str]) -> None:
+    denied = layout.verdict is not None and cell(cells, layout.verdict).casefold() in NO - {""}
+    for word in (word for text in lists for word in _split(text)):
+        with file:
+            (file.deny if denied else file.tag)(word)
+    for word in (word for column in layout.absent for word in _split(cell(cells, column))):
+        with file:
+            file.deny(word)
+    for column in layout.flags:
+        if (mark := cell(cells, column).casefold()) not in NO:
+            with file:
+                if mark not in YES:
+                    raise BadWordError(f"“{mark[:40]}”, under “{layout.header[column]}”, is neither 0 nor 1.")
+                file.tag(layout.header[column])
 
 
-def _find_layout(text: str, path: Path) -> _Layout:
-    start = text[:100_000]
-    tables = {each: list(islice(_rows(start, each, path), _HEADER_WITHIN)) for each in _DELIMITERS}
-    for delimiter, rows in tables.items():
-        for line, cells in rows:
-            if header := _header(cells, path):
-                file, keywords = header
-                return _Layout(delimiter, line + 1, file, keywords, len(cells))
-    for delimiter, rows in tables.items():
-        line, cells = next((row for row in rows if any(row[1])), (0, [""]))
-        if is_photo_name(cells[0]):
-            return _Layout(delimiter, line)
-    raise FormatError(f"{path} has no header row with a “file” column and a “keywords” column.")
-
-
-def _header(cells: list[str], path: Path) -> tuple[int, tuple[int, ...]] | None:
-    """The file column and the keyword columns, if this row is a header."""
-    names = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
-    files = [column for column, name in enumerate(names) if _FILE.fullmatch(name)]
-    keywords = [column for column, name in enumerate(names) if _KEYWORDS.fullmatch(name)]
-    if not files or not keywords or any(map(is_photo_name, cells)):
-        return None
-    files = [column for column in files if names[column] == "file"] or files
-    # ExifTool writes the same list as Keywords and as Subject, and a photo may have only one of them.
-    named = [column for column in keywords if names[column] == "keywords"]
-    if named:
-        keywords = named + [column for column in keywords if names[column] == "subject"]
-    for columns, wanted in ((files, "file"), (named or keywords, "keywords")):
-        if len({names[column].rstrip("s0123456789") for column in columns}) > 1:
-            choices = " or ".join(f"“{cells[column]}”" for column in columns)
-            raise FormatError(f"{path}: the {wanted} column could be {choices}. Name the right one “{wanted}”.")
-    return files[0], tuple(keywords)
+def _apply_details(
+    file: LabelFile, photo: PhotoRecord, layout: Layout, cells: list[str], day_first: bool | None
+) -> None:
+    texts = {detail: cell(cells, column) for detail, column in layout.details.items()}
+    date = texts.pop("taken", "")
+    details = replace(Details(), **texts)  # type: ignore[arg-type]
+    if date:
+        with file:
+            details = replace(details, taken=parse_date(date, day_first))
+    photo.details = photo.details.over(details)

@@ -6,17 +6,20 @@ from pathlib import Path
 from bs4.dammit import UnicodeDammit
 
 from annotation.formats.records import FormatError
+from indexing.photos.files import printable
 
-MAX_BYTES = 200_000_000
+MAX_BYTES = 1_000_000_000
 
 
-def read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_BYTES:
-        raise FormatError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a text file.")
+def read_text(path: Path, name: str = "", limit: int = MAX_BYTES) -> str:
+    """Messages call the file `name`."""
+    name = name or printable(path)
+    if path.stat().st_size > limit:
+        raise FormatError(f"{name} is over the limit of {limit // 10**6:,} MB for such a file.")
     # A byte order mark, or else these in order. Guessing by statistics misreads short UTF-8 files.
     read = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
     text, encoding = read.unicode_markup or "", read.original_encoding or "utf-8"
     # Any bytes pass for Windows-1252, but other scripts come out as runs of accents that no Western word has.
     if not encoding.startswith("utf") and (encoding != "windows-1252" or re.search(r"[^\0-\x7f]{4}", text)):
-        raise FormatError(f"{path} is not in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+        raise FormatError(f"{name} is not in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return text

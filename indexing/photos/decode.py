@@ -38,7 +38,7 @@ _UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 # What Pillow's plugins raise on bytes that they cannot make sense of.
-_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, IndexError, TypeError, struct.error)
+DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, IndexError, TypeError, struct.error)
 
 Source = str | os.PathLike[str] | IO[bytes]
 
@@ -67,15 +67,22 @@ def decode(source: Source, side: int | None = WORKING_SIDE) -> Decoded:
             return decode(file, side)
     check_size(source.seek(0, io.SEEK_END))
     source.seek(0)
-    try:
+    with explaining():
         return _decode(source, side)
+
+
+@contextmanager
+def explaining() -> Iterator[None]:
+    """Turn Pillow's complaints about a file into a `BadPhotoError`."""
+    try:
+        yield
     except Image.DecompressionBombError:
         raise BadPhotoError(f"The photo is over the limit of {MAX_PIXELS // 10**6} megapixels.") from None
     except UnidentifiedImageError:
         raise BadPhotoError(
             "The file is not a JPEG, PNG, WebP, AVIF, HEIC, TIFF, GIF or BMP photo, or its header is damaged."
         ) from None
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise BadPhotoError(f"The file is cut off or damaged ({str(error).strip()}).") from error
 
 
@@ -112,7 +119,7 @@ def _decode(file: IO[bytes], side: int | None) -> Decoded:
     opened.load()
     width, height = full_size if drafted else opened.size
     # Read after loading: the TIFF and HEIC plugins turn the pixels themselves, then clear the tag.
-    orientation = _orientation(opened)
+    orientation = orientation_of(opened)
 
     image = to_eight_bits(opened)
     if side and (factor := min(image.size) // side) > 1:
@@ -127,9 +134,9 @@ def _decode(file: IO[bytes], side: int | None) -> Decoded:
     return Decoded(image, width, height, media_type)
 
 
-def _orientation(image: Image.Image) -> int:
+def orientation_of(image: Image.Image) -> int:
     """Damaged metadata is no reason to refuse sound pixels."""
     try:
         return int(image.getexif().get(ExifTags.Base.Orientation, 1))
-    except _DAMAGE:
+    except DAMAGE:
         return 1

@@ -98,12 +98,12 @@ def worker():
 def shared(tmp_path):
     """Imports a folder, and gives its photos' ids by name."""
     from annor_web.library.importing import import_photos, shared_dataset
-    from annotation.formats.folder import read_folder
+    from annotation.formats.registry import read_collection
     from tests.photos import write_folder
 
     def load(keywords, shots=(0,), complete=True, name="shared"):
         dataset = shared_dataset(name)
-        import_photos(read_folder(write_folder(tmp_path / name, keywords, shots)), dataset, complete)
+        import_photos(read_collection(write_folder(tmp_path / name, keywords, shots)), dataset, complete)
         return dict(dataset.photos.values_list("name", "pk"))
 
     return load

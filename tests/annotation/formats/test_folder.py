@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.formats.folder import read_folder
 from annotation.formats.records import FormatError
+from annotation.formats.registry import read_collection
 from annotation.formats.vocabulary import read_vocabulary
 from annotation.lexicon.words import clean_word
 
@@ -21,7 +21,7 @@ def read(folder, table, names=("a.jpg", "b.jpg"), encoding="utf-8"):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).touch()
     (folder / "keywords.csv").write_bytes(table.encode(encoding))
-    return read_folder(folder)
+    return read_collection(folder)
 
 
 def keywords(collection):
@@ -95,12 +95,12 @@ def test_litter_is_ignored_and_other_files_are_named(tmp_path):
 def test_each_folder_has_its_own_table(tmp_path):
     read(tmp_path / "one", "file,keywords\na.jpg,sea", ["a.jpg"])
     read(tmp_path / "two", "file,keywords\na.jpg,sky", ["a.jpg"])
-    assert keywords(read_folder(tmp_path)) == {"one/a.jpg": ["sea"], "two/a.jpg": ["sky"]}
+    assert keywords(read_collection(tmp_path)) == {"one/a.jpg": ["sea"], "two/a.jpg": ["sky"]}
 
 
 def test_a_table_named_directly_brings_only_its_photos(tmp_path):
     read(tmp_path, CLEAN, ["a.jpg", "b.jpg", "c.jpg"])
-    assert keywords(read_folder((tmp_path / "keywords.csv").rename(tmp_path / "mine.csv"))) == EXPECTED
+    assert keywords(read_collection((tmp_path / "keywords.csv").rename(tmp_path / "mine.csv"))) == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -143,4 +143,4 @@ def test_linked_folders_are_read_once(tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in/linked").symlink_to("../real")
     (tmp_path / "in/circle").symlink_to(".")
-    assert keywords(read_folder(tmp_path / "in")) == {f"linked/{name}": words for name, words in EXPECTED.items()}
+    assert keywords(read_collection(tmp_path / "in")) == {f"linked/{name}": words for name, words in EXPECTED.items()}

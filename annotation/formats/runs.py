@@ -1,0 +1,44 @@
+"""The pixels of `masks.to_mask`, as runs down the columns, at a cost that grows with the outline and not the area."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
+from annotation.regions.geometry import Shape
+
+
+def column_runs(shapes: Sequence[Shape], width: int, height: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each run, in order: its shape's index, its start and its end. Pixel (x, y) is at x * height + y."""
+    parts, part_owners = shapely.get_parts(shapely.orient_polygons(shapes), return_index=True)
+    rings, ring_parts = shapely.get_rings(parts, return_index=True)
+    points, point_rings = shapely.get_coordinates(rings, return_index=True)
+    points -= 0.5  # Pixels' centres are now whole numbers.
+    edge = np.flatnonzero((point_rings[:-1] == point_rings[1:]) & (points[:-1, 0] != points[1:, 0]))
+    (x0, y0), (x1, y1), owners = points[edge].T, points[edge + 1].T, part_owners[ring_parts[point_rings[edge]]]
+
+    first = np.ceil(np.minimum(x0, x1)).clip(0, width).astype(np.int64)
+    last = np.floor(np.maximum(x0, x1)).clip(-1, width - 1).astype(np.int64)
+    counts = np.maximum(last - first + 1, 0)
+    x = spread(first, counts)
+    x0, y0, x1, y1, owners = (np.repeat(each, counts) for each in (x0, y0, x1, y1, owners))
+    y = np.where(x == x1, y1, y0 + (x - x0) * (y1 - y0) / (x1 - x0))
+
+    # A centre on the outline is outside. An edge counts once for each side of the column that it reaches, and a
+    # centre is inside where both sides are.
+    enters = x1 > x0
+    rows = np.where(enters, np.floor(y) + 1, np.ceil(y)).clip(0, height).astype(np.int64)
+    weights = np.where(enters, 1, -1) * np.where((x == x0) | (x == x1), 1, 2)
+    places = (owners * width + x) * (height + 1) + rows
+    order = np.argsort(places)
+    places, depths = places[order], np.cumsum(weights[order])
+    inside = np.flatnonzero((depths[:-1] >= 2) & (places[1:] > places[:-1]))
+    columns, rows = np.divmod(places[inside], height + 1)
+    owners, x = np.divmod(columns, width)
+    starts = x * height + rows
+    return owners, starts, starts + places[inside + 1] - places[inside]
+
+
+def spread(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Every number of each range, end to end."""
+    return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())

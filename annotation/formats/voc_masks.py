@@ -1,0 +1,183 @@
+"""Pascal VOC's masks: PNG files that give each pixel a class, in `SegmentationClass`, and an object."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import shapely
+from PIL import Image
+
+from annotation.formats import figures
+from annotation.formats.finder import is_label_folder
+from annotation.formats.label_file import LabelFile
+from annotation.formats.reading import Reading
+from annotation.formats.records import PhotoRecord, Size
+from annotation.formats.runs import column_runs, spread
+from annotation.formats.text import read_text
+from annotation.formats.writing import Export, size_of
+from annotation.formats.yolo import is_class_list
+from annotation.lexicon.words import BadWordError, clean_word
+from annotation.regions.answers import Outline
+from annotation.regions.geometry import BadGeometryError, Shape
+from indexing.photos.decode import explaining
+
+_VOID = 255
+_CHALLENGE_CLASSES = (
+    "background aeroplane bicycle bird boat bottle bus car cat chair cow diningtable dog horse motorbike person "
+    "pottedplant sheep sofa train tvmonitor"
+)
+# An index's bits are dealt to red, green and blue in turn, from their highest bits down.
+_PALETTE = [
+    tuple(sum((index >> 3 * bit + channel & 1) << 7 - bit for bit in range(3)) for channel in range(3))
+    for index in range(256)
+]
+_PALETTE_BYTES = bytes(level for colour in _PALETTE for level in colour)
+
+Colour = tuple[int, ...]
+
+
+class Masks:
+    """A photo's objects, as labels and windows of pixels. `unclaimed` has their bounds, by word."""
+
+    def __init__(self, frame: Size | None = None) -> None:
+        self.unclaimed: dict[str, list[Shape]] = defaultdict(list)
+        self._frame = frame
+        self._objects: list[tuple[str | None, np.ndarray, int, int]] = []
+
+    def add(self, label: str | None, pixels: np.ndarray, left: int, top: int) -> None:
+        self._objects.append((label, pixels, left, top))
+        with suppress(BadWordError):
+            bounds = shapely.box(left, top, left + pixels.shape[1], top + pixels.shape[0])
+            self.unclaimed[clean_word(label or "")].append(bounds)
+
+    def draw(self, file: LabelFile, photo: PhotoRecord) -> None:
+        for number, (label, *window) in enumerate(self._objects, 1):
+            with file.at(photo, f"mask {number}"):
+                if label is None:
+                    raise BadWordError("No labelmap.txt or class_names.txt names its colour.")
+                file.draw(file.tag(label), figures.mask(*window), self._frame)  # type: ignore[arg-type]
+
+
+def mask_files(file: LabelFile) -> tuple[str | None, str | None]:
+    """The class mask and the object mask that go with a label file, where it has them. They count as read."""
+    parts = file.name.rpartition(".")[0].split("/")
+    found: dict[str, str] = {}
+    for index in (index for index, part in enumerate(parts[:-1]) if is_label_folder(part)):
+        for kind in ("Class", "ClassPNG", "Object", "ObjectPNG"):
+            name = "/".join([*parts[:index], f"Segmentation{kind}", *parts[index + 1 :]]) + ".png"
+            if name in file.reading.files:
+                found[kind.removesuffix("PNG")] = name
+    file.reading.used.update(found.values())
+    file.reading.nearest(file.name, _load_names)
+    return found.get("Class"), found.get("Object")
+
+
+def read_masks(file: LabelFile, classes: str | None, objects: str | None, labels: list[str]) -> Masks:
+    """With no object mask, each class is one region. With no class mask, object n has the nth of the `labels`."""
+    from scipy.ndimage import find_objects  # Slow to load, and seldom needed.
+
+    if not (first := objects or classes):
+        return Masks()
+    instances, _ = _indexes(file.reading, first)
+    kinds, colours = _indexes(file.reading, classes) if classes else (instances, [])
+    if kinds.shape != instances.shape:
+        raise BadGeometryError(f"{classes} and {objects} are not of the same size.")
+    names = file.reading.nearest(file.name, _load_names) or _challenge_names(labels)
+    masks = Masks(instances.shape[::-1])
+    for index, window in enumerate(find_objects(instances, _VOID - 1), 1):
+        if window:
+            pixels = instances[window] == index
+            if not classes:
+                label = labels[index - 1] if index <= len(labels) else None
+            elif (kind := int(np.bincount(kinds[window][pixels]).argmax())) in (0, _VOID):
+                continue
+            else:
+                label = names.get(colours[kind]) or names.get(_PALETTE[kind])
+            if label != "background":
+                masks.add(label, pixels, window[1].start, window[0].start)
+    return masks
+
+
+def write_masks(
+    outlines: Sequence[Outline], photo: PhotoRecord, stem: str, classes: dict[str, int], export: Export
+) -> bool:
+    """Whether there was anything but boxes to draw. The smaller of two objects that overlap lies on top."""
+    numbers = [classes.setdefault(outline.word, len(classes) + 1) for outline in outlines]
+    drawn = [index for index, outline in enumerate(outlines) if not outline.box]
+    if not drawn:
+        return False
+    drawn.sort(key=lambda index: -outlines[index].shape.area)
+    width, height = size_of(photo)
+    owners, starts, ends = column_runs([outlines[index].shape for index in drawn], width, height)
+    layers = np.zeros(width * height, np.min_scalar_type(len(drawn)))
+    cuts, covered = np.searchsorted(owners, range(len(drawn) + 1)), set()
+    for layer in range(len(drawn)):
+        own = slice(cuts[layer], cuts[layer + 1])
+        pixels = spread(starts[own], ends[own] - starts[own])
+        if (under := layers[pixels]).any():
+            covered.update(np.flatnonzero(np.bincount(under)[1:]).tolist())
+        layers[pixels] = layer + 1
+    objects, kinds = [index + 1 for index in drawn], [numbers[index] for index in drawn]
+    for folder, values in (("SegmentationObject", objects), ("SegmentationClass", kinds)):
+        table = np.minimum([0, *values], _VOID).astype(np.uint8)
+        image = Image.fromarray(table.take(layers).reshape(width, height)).transpose(Image.Transpose.TRANSPOSE)
+        image.putpalette(_PALETTE_BYTES)
+        image.save(export.path(f"{folder}/{stem}.png"), compress_level=1)
+    export.lose("Regions partly covered by another in the masks, and whole only in the XML", len(covered))
+    beyond = sum(max(pair) >= _VOID for pair in zip(objects, kinds, strict=True))
+    export.lose("Regions past the 254 objects or classes that a mask can number, and so only in the XML", beyond)
+    return True
+
+
+def write_label_map(classes: dict[str, int], export: Export) -> None:
+    named = [("background", 0), *((word, index) for word, index in classes.items() if index < _VOID)]
+    lines = [f"{word}:{','.join(map(str, _PALETTE[index]))}::\n" for word, index in named]
+    export.save("labelmap.txt", "# label:color_rgb:parts:actions\n" + "".join(lines))
+
+
+def _indexes(reading: Reading, name: str) -> tuple[np.ndarray, list[Colour]]:
+    """Each pixel's index, and each index's colour. Black is 0 and VOC's cream is 255, however the file is stored."""
+    with explaining():
+        image = Image.open(reading.files[name], formats=["PNG"])
+        image.load()
+    if image.mode == "P":
+        levels = image.getpalette() or []
+        return np.asarray(image), [tuple(levels[start : start + 3]) for start in range(0, 768, 3)]
+    if image.mode in ("1", "L", "I;16"):
+        return np.minimum(image, _VOID).astype(np.uint8), _PALETTE
+    image = image.convert("RGB")
+    if (counted := image.getcolors(_VOID)) is None:
+        raise BadGeometryError(f"{name} has more than {_VOID} colours, so it is not a mask.")
+    ends = (_PALETTE[0], _PALETTE[_VOID])
+    seen = {colour for _, colour in counted}
+    # Colours of the usual palette keep their own indexes.
+    others = iter(sorted(seen.difference(_PALETTE)))
+    colours = [colour if colour in seen or colour in ends else next(others, ()) for colour in _PALETTE]
+    pixels, indexes = np.asarray(image) @ np.array([65536, 256, 1], np.int32), np.zeros(image.size[::-1], np.uint8)
+    for index, colour in enumerate(colours):
+        if colour in seen:
+            indexes[pixels == int.from_bytes(bytes(colour))] = index
+    return indexes, colours
+
+
+def _load_names(reading: Reading, files: list[str]) -> dict[Colour, str] | None:
+    for name in sorted(files, key=is_class_list):
+        if name.rpartition("/")[2].lower() == "labelmap.txt" or is_class_list(name):
+            reading.used.add(name)
+            lines = [line.strip() for line in read_text(reading.files[name], name).splitlines()]
+            lines = [line for line in lines if line and not line.startswith("# label")]
+            names = {}
+            for line, usual in zip(lines, _PALETTE, strict=False):
+                match = re.fullmatch(r"(.*?):(?:(\d{1,3}), *(\d{1,3}), *(\d{1,3}))?:[^:]*:[^:]*", line)
+                colour = tuple(map(int, match.groups()[1:])) if match and match[2] else usual
+                names[colour] = match[1] if match else line
+            return names
+    return None
+
+
+def _challenge_names(labels: list[str]) -> dict[Colour, str]:
+    """The challenge's own files have no list of classes. Other sets have other classes."""
+    classes = _CHALLENGE_CLASSES.split()
+    return dict(zip(_PALETTE, classes, strict=False)) if labels and {*labels} <= {*classes} else {}
