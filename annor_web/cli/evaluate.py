@@ -53,7 +53,7 @@ def tags(
     from annotation.evaluation.tags import score_tags, thin
     from annotation.formats.registry import read_collection
 
-    training, testing = read_collection(train), read_collection(test)
+    training, testing = read_collection(train).as_truth(), read_collection(test).as_truth()
     questions = [photo for photo in testing.photos if photo.keywords]
     words = vocabulary or training.words or testing.words
     if not set(words) & set(testing.words):

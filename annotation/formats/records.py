@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -125,6 +125,13 @@ class Collection:
     def complete_words(self) -> list[str]:
         """The words for which a photo's silence in its label file means "no"."""
         return sorted({word for photo in self.photos for word in photo.complete_keywords})
+
+    def as_truth(self) -> "Collection":
+        """For scoring against: without the partial keywords, unless they are all that there is."""
+        if not self.complete_words:
+            return self
+        photos = [replace(photo, keywords=photo.complete_keywords, partial=set()) for photo in self.photos]
+        return replace(self, photos=photos)
 
 
 @dataclass

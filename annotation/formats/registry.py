@@ -29,7 +29,7 @@ from annotation.formats.visterms import write_visterms
 from annotation.formats.voc import read_voc, read_voc_mask, write_voc
 from annotation.formats.writing import Export, Writer
 from annotation.formats.xmp import read_xmp, write_xmp
-from annotation.formats.yolo import CLASS_ENDINGS, is_class_list, read_yolo, write_yolo
+from annotation.formats.yolo import CLASS_ENDINGS, read_yolo, write_yolo
 from indexing.photos.decode import BadPhotoError
 from indexing.photos.files import is_photo_name, printable
 
@@ -73,7 +73,7 @@ def read_collection(path: Path, options: ReadOptions | None = None, progress: Pr
     if not path.exists():
         raise FormatError(f"{printable(path)} does not exist.")
     options = options or ReadOptions()
-    if path.is_file() and (path.name.lower().endswith(CLASS_ENDINGS) or is_class_list(path.name)):
+    if path.is_file() and path.name.lower().endswith((*CLASS_ENDINGS, "classes.txt")):
         path = path.parent
     if path.is_dir():
         reading = Reading(*scan(path, _ENDINGS + CLASS_ENDINGS), options)

@@ -102,7 +102,9 @@ def _assign(layout: Layout, wanted: str | None, name: str) -> None:
     # A stray mark does not stop a column from being one of noughts and ones; its row is reported.
     binary = [column for column in columns if values[column] - {""} and _mostly_marks(layout, column, values[column])]
     # Among such columns, "date" is a fruit and "label" a thing in the photo.
-    others = [column for column in columns if column not in binary] if len(binary) > 1 else columns
+    lists = (each for each in columns if each not in binary or plain(header[each]) == "keywords")
+    wide = len(binary) > 1 and not any(headings.is_keywords(header[each]) for each in lists)
+    others = [column for column in columns if not (wide and column in binary)]
     names = {plain(header[column]): column for column in reversed(others)}
     for detail, known in headings.DETAILS.items():
         if found := [names[each] for each in known if each in names]:

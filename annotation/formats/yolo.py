@@ -41,7 +41,10 @@ def read_yolo(file: LabelFile) -> bool:
         text = file.text
     except FormatError:
         return False  # Notes, in some other encoding.
-    if not _LINE.search(text[:10_000]) and not (matches and file.reading.nearest(file.name, _load_classes)):
+    # Beside a photo and a list of classes, a file may be empty, or begin with a mistake.
+    if not _LINE.search(text[:10_000]) and (
+        is_class_list(file.name) or not (matches and file.reading.nearest(file.name, _load_classes))
+    ):
         return False
     if _SUGGESTIONS in file.name.split("/")[:-1] and all(len(line.split()) % 2 == 0 for line in text.splitlines()):
         return True
@@ -146,7 +149,7 @@ def is_class_list(name: str) -> bool:
 
 def _from_list(text: str) -> _Classes | None:
     names = [line.strip() for line in text.splitlines() if line.strip()]
-    return _Classes(dict(enumerate(names))) if names else None
+    return _Classes(dict(enumerate(names))) if names and not _LINE.match(text) else None
 
 
 def _from_yaml(text: str, name: str) -> _Classes | None:

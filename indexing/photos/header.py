@@ -2,6 +2,7 @@
 
 import io
 import os
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any
@@ -9,6 +10,8 @@ from typing import IO, Any
 from PIL import ExifTags, Image, IptcImagePlugin, PngImagePlugin
 
 from indexing.photos.decode import DAMAGE, FORMATS, Source, explaining, open_photo, orientation_of
+
+warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")  # On damaged EXIF.
 
 _PNG_METADATA = (b"eXIf", b"iTXt", b"zTXt", b"tEXt")
 

@@ -1,13 +1,15 @@
 import csv
 import io
 import tempfile
+from datetime import datetime
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.formats.records import FormatError
+from annotation.formats.records import AmbiguousColumnError, Details, FormatError, ReadOptions
 from annotation.formats.registry import read_collection
 from annotation.formats.vocabulary import read_vocabulary
 from annotation.lexicon.words import clean_word
@@ -49,6 +51,11 @@ def keywords(collection):
         "file,keywords,,\na.jpg,sky;café,,a note\nb.jpg,polar bear,,",
         "file,keyword 1,keyword 2\na,sky,café\nb,polar bear,",
         "file,keywords\nC:\\Photos\\a.jpg,sky|café\n./b.jpg,polar bear;",
+        "Aufnahme;Motiv\na.jpg;sky,café\nb.jpg;polar bear",
+        "Photos, 2026\nScan,What it shows,Notes\na,sky;café,good\nb,polar bear,",
+        "file,sky,café,polar bear\na.jpg,1,1,0\nb.jpg,0,0,1",
+        ",image,Sky,Café,Polar bear,split\n0,a.jpg,x,X,,train\n1,b.jpg,,,x,test",
+        "id,file,Keywords (comma separated)\n1,a.jpg,\"['sky', 'café']\"\n2,b.jpg,polar bear",
     ],
 )
 def test_tables_as_people_save_them_give_the_same_labels(tmp_path, table):
@@ -108,14 +115,89 @@ def test_a_table_named_directly_brings_only_its_photos(tmp_path):
     [
         ("", "no header row"),
         ("file,rating\na.jpg,5", "no header row"),
-        ("file,keywords,date\na.jpg,cat,dog,2020", "line 2: more cells"),
-        ("file,tags,labels\na.jpg,x,y", "“tags” or “labels”"),
-        ('file,keywords\na.jpg,"sky\nb.jpg,sea\n', "line 2: a quotation mark"),
     ],
 )
-def test_an_unclear_table_is_refused_with_the_cause(tmp_path, table, cause):
+def test_an_unreadable_table_is_reported_and_the_rest_is_kept(tmp_path, table, cause):
+    read(tmp_path / "good", CLEAN)
+    (skipped,) = (found := read(tmp_path, table, ["c.jpg", "a.jpg"])).skipped
+    assert (skipped.file, cause in skipped.reason) == ("keywords.csv", True)
+    assert keywords(found)["good/b.jpg"] == ["polar bear"]
     with pytest.raises(FormatError, match=cause):
+        read_collection(tmp_path / "keywords.csv")
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("file,keywords,date\na.jpg,cat,dog,2020\nb.jpg,sea,", "line 2: more cells"),
+        ('file,keywords\na.jpg,"sky\nb.jpg,sea\n', "line 2: a quotation mark"),
+        ('file,keywords\na.jpg,"sky\nb.jpg,"sea"\n', "line 2: a quotation mark"),
+    ],
+)
+def test_a_broken_row_does_not_take_the_next_with_it(tmp_path, table, cause):
+    (skipped,) = (found := read(tmp_path, table)).skipped
+    assert (keywords(found), cause in skipped.reason) == ({"a.jpg": [], "b.jpg": ["sea"]}, True)
+
+
+@pytest.mark.parametrize(
+    ("table", "choices"),
+    [
+        ("file,tags,labels\na.jpg,x,y", ["tags", "labels"]),
+        ("Datei;Motiv;Ort\na.jpg;x y;y z", ["Motiv", "Ort", "no keywords"]),
+        ("file,title,place\na.jpg,Mine,y z", ["place", "no keywords"]),
+        ("file,cat,dog,place\na.jpg,1,0,y z", ["place", "one column a word", "no keywords"]),
+    ],
+)
+def test_an_ambiguous_table_asks_and_takes_any_answer(tmp_path, table, choices):
+    with pytest.raises(AmbiguousColumnError) as asked:
         read(tmp_path, table)
+    assert asked.value.choices == choices
+    answers = [read_collection(tmp_path, ReadOptions(keyword_column=choice)).words for choice in choices]
+    assert len({*map(tuple, answers)}) == len(choices)
+    with pytest.raises(AmbiguousColumnError):
+        read_collection(tmp_path, ReadOptions(keyword_column="missing"))
+
+
+def test_details_and_dates(tmp_path):
+    table = "Accession No.,File,Tags,Title,Description,Copyright,Date\n7,a.jpg,,Sea,Calm,© Us,03/04/1999\n"
+    (a, b) = read(tmp_path, table + "8,b.jpg,,,,,25/12/2001 10:30").photos
+    assert a.details == Details("Sea", "Calm", "7", "© Us", datetime(1999, 4, 3))
+    assert b.details.taken == datetime(2001, 12, 25, 10, 30)
+    found = read(tmp_path, table + "8,b.jpg,sky,,,,c. 52")
+    assert ["could be first" in each.reason for each in found.skipped] == [True, False]
+    assert (found.photos[0].details.title, found.photos[1].keywords) == ("Sea", ["sky"])
+
+
+def test_a_workbook(tmp_path):
+    read(tmp_path, CLEAN)
+    (tmp_path / "keywords.csv").unlink()
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Photos")
+    rows = [["Our photos"], [], [None, "Photo", "sky", "café", "Polar bear", "Taken"]]
+    for row in [*rows, [None, "a.jpg", 1, 1.0, 0, datetime(1950, 2, 3)], [None, "b.jpg", None, False, True]]:
+        sheet.append(row)
+    book.save(tmp_path / "list.xlsx")
+    found = read_collection(tmp_path)
+    assert (keywords(found), found.photos[0].details.taken) == (EXPECTED, datetime(1950, 2, 3))
+    (tmp_path / "list.xlsx").write_bytes(b"PK")
+    assert "list.xlsx is cut off" in read_collection(tmp_path).skipped[0].reason
+
+
+def test_a_nought_beside_a_keyword_is_a_no_and_a_stray_mark_is_reported(tmp_path):
+    photo = read(tmp_path, "ImageID,LabelName,Confidence\na,sky,1\na,sea,0").photos[0]
+    assert (photo.keywords, photo.absent) == (["sky"], ["sea"])
+    found = read(tmp_path, "file,sky,date\n" + "a.jpg,1,0\n" * 4 + "b.jpg,?,1")
+    assert keywords(found) == {"a.jpg": ["sky"], "b.jpg": ["date"]}
+    assert "line 6: “?”, under “sky”" in found.skipped[0].reason
+
+
+def test_folder_names_are_partial_keywords_on_request(tmp_path):
+    names = ["Trips/Oslo/a.jpg", "train/cat/b.jpg", "val/cat/c.jpg", "things/train/d.jpg", "DCIM/100CANON/e.jpg"]
+    assert read(tmp_path, "file,keywords\na.jpg,oslo", names).words == ["oslo"]
+    found = read_collection(tmp_path, ReadOptions(folder_names=True))
+    assert (found.words, found.complete_words) == (["cat", "oslo", "things", "train", "trips"], ["oslo"])
+    assert (keywords(found)["train/cat/b.jpg"], found.as_truth().words) == (["cat"], ["oslo"])
 
 
 def test_vocabulary(tmp_path):
@@ -129,8 +211,8 @@ def test_vocabulary(tmp_path):
 
 @pytest.mark.parametrize(("word", "encoding"), [("北京", "gbk"), ("кошка", "cp1251"), ("ねこ", "shift_jis")])
 def test_another_encoding_is_refused_rather_than_garbled(tmp_path, word, encoding):
-    with pytest.raises(FormatError, match="Save it as UTF-8"):
-        read(tmp_path, f"file,keywords\na.jpg,{word}", encoding=encoding)
+    found = read(tmp_path, f"file,keywords\na.jpg,{word}", encoding=encoding)
+    assert (found.words, "Save it as UTF-8" in found.skipped[0].reason) == ([], True)
 
 
 def test_a_row_for_a_missing_photo_does_not_label_its_namesake(tmp_path):
