@@ -1,4 +1,4 @@
-"""The pixels of `masks.to_mask`, as runs down the columns, at a cost that grows with the outline and not the area."""
+"""`to_mask` and `from_mask` for runs down the columns, at a cost that grows with the outline and not the area."""
 
 from collections.abc import Sequence
 
@@ -6,9 +6,12 @@ import numpy as np
 import shapely
 
 from annotation.regions.geometry import Shape
+from annotation.regions.masks import MAX_CORNERS
 
 
-def column_runs(shapes: Sequence[Shape], width: int, height: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def column_runs(
+    shapes: Sequence[Shape] | np.ndarray, width: int, height: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each run, in order: its shape's index, its start and its end. Pixel (x, y) is at x * height + y."""
     parts, part_owners = shapely.get_parts(shapely.orient_polygons(shapes), return_index=True)
     rings, ring_parts = shapely.get_rings(parts, return_index=True)
@@ -37,6 +40,46 @@ def column_runs(shapes: Sequence[Shape], width: int, height: int) -> tuple[np.nd
     owners, x = np.divmod(columns, width)
     starts = x * height + rows
     return owners, starts, starts + places[inside + 1] - places[inside]
+
+
+def trace(marks: np.ndarray, height: int) -> Shape | None:
+    """The outline of the runs that start and end, in turn, at `marks`.
+
+    None leaves the harder masks to `from_mask`: a run that goes on into the next column, or pixels that meet only at
+    a corner, or holes among several parts.
+    """
+    starts, ends = marks[::2], marks[1::2]
+    columns = starts // height
+    if 2 * len(marks) > MAX_CORNERS or (ends > (columns + 1) * height).any() or (marks[1:] == marks[:-1]).any():
+        return None
+    # Each mark is a level edge, one pixel long. It has a corner at an end that it shares with no other.
+    left = marks + columns.repeat(2)
+    tips = np.concatenate([left, left + (height + 1)])
+    order = tips.argsort(kind="stable")
+    shared = (tips[order[1:]] == tips[order[:-1]]).nonzero()[0]
+    if ((order[shared] ^ order[shared + 1]) & 1).any():  # A top edge meets a bottom one.
+        return None
+    alone = np.ones(len(tips), bool)
+    alone[shared] = alone[shared + 1] = False
+    order = order[alone]
+    corners = np.empty((len(order), 2))
+    corners[:, 0], corners[:, 1] = np.divmod(tips[order], height + 1)
+
+    # Corners pair off down each column, as they are sorted, and along each row.
+    by_row, across = corners[:, 1].argsort(kind="stable"), np.empty(len(order), np.int64)
+    across[by_row[::2]], across[by_row[1::2]] = by_row[1::2], by_row[::2]
+    beside, unseen = across.tolist(), np.ones(len(order), bool)
+    shells, holes = [], []
+    while unseen[first := int(unseen.argmax())]:
+        ring, corner = [first, first ^ 1], first ^ 1
+        while (corner := beside[corner]) != first:
+            ring += corner, (corner := corner ^ 1)
+        path = np.array(ring)
+        unseen[path] = False
+        (holes if order[first] & 1 else shells).append(shapely.linearrings(corners[path]))
+    if len(shells) == 1:
+        return shapely.polygons(shells[0], holes or None)
+    return None if holes else shapely.multipolygons(shapely.polygons(shells))
 
 
 def spread(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:

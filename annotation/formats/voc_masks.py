@@ -110,21 +110,18 @@ def write_masks(
         return False
     drawn.sort(key=lambda index: -outlines[index].shape.area)
     width, height = size_of(photo)
-    owners, starts, ends = column_runs([outlines[index].shape for index in drawn], width, height)
-    layers = np.zeros(width * height, np.min_scalar_type(len(drawn)))
-    cuts, covered = np.searchsorted(owners, range(len(drawn) + 1)), set()
-    for layer in range(len(drawn)):
-        own = slice(cuts[layer], cuts[layer + 1])
-        pixels = spread(starts[own], ends[own] - starts[own])
-        if (under := layers[pixels]).any():
-            covered.update(np.flatnonzero(np.bincount(under)[1:]).tolist())
-        layers[pixels] = layer + 1
+    # With x and y swapped, the runs lie along the rows, as a PNG's pixels do.
+    swapped = shapely.transform([outlines[index].shape for index in drawn], lambda points: points[:, ::-1])
+    owners, starts, ends = column_runs(swapped, height, width)
+    pixels, areas = spread(starts, ends - starts), np.bincount(owners, ends - starts, len(drawn)).astype(int)
     objects, kinds = [index + 1 for index in drawn], [numbers[index] for index in drawn]
-    for folder, values in (("SegmentationObject", objects), ("SegmentationClass", kinds)):
-        table = np.minimum([0, *values], _VOID).astype(np.uint8)
-        image = Image.fromarray(table.take(layers).reshape(width, height)).transpose(Image.Transpose.TRANSPOSE)
+    for folder, values in (("SegmentationClass", kinds), ("SegmentationObject", objects)):
+        mask, paint = np.zeros(width * height, np.uint8), np.repeat(np.minimum(values, _VOID).astype(np.uint8), areas)
+        mask[pixels] = paint  # Where a pixel is given twice, the later value stays.
+        image = Image.fromarray(mask.reshape(height, width))
         image.putpalette(_PALETTE_BYTES)
         image.save(export.path(f"{folder}/{stem}.png"), compress_level=1)
+    covered = np.unique(np.cumsum(areas).searchsorted(np.flatnonzero(mask[pixels] != paint), "right"))
     export.lose("Regions partly covered by another in the masks, and whole only in the XML", len(covered))
     beyond = sum(max(pair) >= _VOID for pair in zip(objects, kinds, strict=True))
     export.lose("Regions past the 254 objects or classes that a mask can number, and so only in the XML", beyond)

@@ -13,7 +13,8 @@ from annotation.formats.frames import place_regions
 from annotation.formats.records import FormatError
 from annotation.formats.registry import read_collection
 from annotation.formats.rle import read_rle
-from annotation.regions.masks import to_mask
+from annotation.formats.runs import trace
+from annotation.regions.masks import from_mask, to_mask
 
 SQUARE = [1, 1, 11, 1, 11, 11, 1, 11]
 
@@ -60,6 +61,16 @@ def test_both_forms_of_mask_read_as_pycocotools_wrote_them(small, zoom):
     listed = np.diff([0, *changes, mask.size]).tolist()
     for counts in (packed, listed):
         assert (to_mask(read_rle(counts, *mask.shape[::-1]), *mask.shape[::-1]) == mask).all()
+
+
+@given(arrays(bool, (4, 5), fill=st.nothing()), st.booleans())
+def test_a_traced_mask_is_the_same_valid_shape_as_a_polygonised_one(small, inverted):
+    # Squares that stand apart, or the holes that they leave, and so never meet at a corner.
+    mask = np.pad(np.pad(np.kron(small, [[1, 1, 0], [1, 0, 0], [0, 0, 0]]), 1) != inverted, 1)
+    assume(mask.any())
+    shape = trace(np.flatnonzero(np.diff(mask.ravel("F"), prepend=False)), len(mask))
+    assert shape.is_valid
+    assert shape.equals(from_mask(mask))
 
 
 @pytest.mark.parametrize(
