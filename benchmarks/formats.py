@@ -4,7 +4,8 @@
 
 Each 640 × 480 photo has 20 regions: a fifth are boxes, and the rest have 12 points, with a hole in some. The photos
 are blank, and the times include copying them and reading their headers. `--peer` is an interpreter that has
-supervision and pycocotools, which then read the same files and write them again.
+supervision and pycocotools, which then read the same files and write them again. supervision holds a
+whole mask for every region, so give it no more than a few thousand.
 """
 
 import argparse

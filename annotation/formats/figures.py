@@ -110,7 +110,7 @@ def _polygons(rings: Sequence[Any]) -> list[Shape | BadGeometryError]:
     far = np.zeros(len(rings), bool)
     far[owners[~near.all(axis=1)]] = True
     shapes = polygons.tolist()
-    for index in np.flatnonzero(far | ~shapely.is_valid(polygons)):
+    for index in np.flatnonzero(far | ~shapely.is_valid(polygons)).tolist():
         ring = np.frombuffer(rings[index]).reshape(-1, 2).tolist()
         try:
             bridged = None if far[index] else unbridge(polygons[index])

@@ -1,9 +1,10 @@
 """Finding the photo that a label file names. Only photos that the scan found can match, so none outside can."""
 
 import posixpath
+import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from annotation.formats.records import PhotoRecord
@@ -42,10 +43,22 @@ class Finder:
             self._indexes[folder] = _Index(self._below.get(folder, []), folder)
         return self._indexes[folder].find(name, shorten) if name else []
 
-    def find_all(self, names: Iterable[str], folders: Sequence[str]) -> dict[str, Matches]:
-        """For a file that lists many photos: the first of the folders that has a name settles it."""
-        folders = [folder for folder in folders if folder in self._below]
-        found = {name: next(filter(None, (self.find(name, folder) for folder in folders)), []) for name in {*names}}
+    def find_all(self, names: Iterable[str], label_file: str) -> dict[str, Matches]:
+        """For a file that lists many photos.
+
+        Splits reuse names, so a name is sought in the folder that the file is named for, and then in the nearest
+        one with any photos. Only a whole path reaches further.
+        """
+        above, split = folders_above(label_file), _stem(posixpath.basename(label_file)).rpartition("_")[2]
+        splits = [posixpath.join(folder, each) for folder in above[:2] for each in (split, f"images/{split}")]
+        near = [*filter(self._below.get, splits), next(filter(self._below.get, above), "")]
+
+        def attempts(name: str) -> Iterator[Matches]:
+            if "/" in (path := name.replace("\\", "/")):
+                yield from (self.at(posixpath.normpath(posixpath.join(folder, path))) for folder in above)
+            yield from (self.find(name, folder) for folder in near)
+
+        found = {name: next(filter(None, attempts(name)), []) for name in {*names}}
         # `a/1.jpg` and `b/1.jpg` must not both land on the one `1.jpg` that is there.
         claims = Counter(photo for photo, _ in {(one[0].name, loose(name)) for name, one in found.items() if one})
         for name, matches in found.items():
@@ -130,4 +143,4 @@ def _stem(path: str) -> str:
 
 
 def _ends_in(path: str, end: str) -> bool:
-    return f"/{loose(path)}".endswith(f"/{loose(end).removeprefix('./')}")
+    return f"/{loose(path)}".endswith("/" + re.sub(r"^(\.\.?/)+", "", loose(end)))

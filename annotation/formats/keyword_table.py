@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from itertools import islice
 
@@ -12,11 +11,12 @@ from annotation.formats.dates import is_day_first, parse_date
 from annotation.formats.finder import folders_above
 from annotation.formats.label_file import LabelFile
 from annotation.formats.records import Details, FormatError, PhotoRecord
-from annotation.formats.table_layout import NO, YES, IsPhoto, Layout, cell, find_layout, fitness
+from annotation.formats.table_layout import IsPhoto, Layout, cell, find_layout, fitness, mark
 from annotation.formats.writing import Export
 from annotation.lexicon.words import BadWordError, split_words
 
 _DELIMITERS = ",;\t|"
+_BLANKS = {"", "-", "n/a", "#n/a", "nan", "null"}
 _HEADER = ["file", "keywords", "absent", "title", "caption", "identifier", "date", "rights", "suggested"]
 
 
@@ -66,7 +66,7 @@ def _split(text: str) -> list[str]:
     if text.startswith('["'):
         with suppress(ValueError, RecursionError):
             return [word for word in json.loads(text) if word != ""]
-    return split_words([text]) if text else []
+    return split_words([text]) if text.casefold() not in _BLANKS else []
 
 
 def _sheets(file: LabelFile, is_photo: IsPhoto) -> Iterable[tuple[str, list[Row]]]:
@@ -109,7 +109,7 @@ def _apply(file: LabelFile, layout: Layout, unit: str) -> None:
 
 
 def _apply_words(file: LabelFile, layout: Layout, cells: list[str], lists: list[str]) -> None:
-    denied = layout.verdict is not None and cell(cells, layout.verdict).casefold() in NO - {""}
+    denied = layout.verdict is not None and mark(cell(cells, layout.verdict) or "1") is False
     for word in (word for text in lists for word in _split(text)):
         with file:
             (file.deny if denied else file.tag)(word)
@@ -117,20 +117,19 @@ def _apply_words(file: LabelFile, layout: Layout, cells: list[str], lists: list[
         with file:
             file.deny(word)
     for column in layout.flags:
-        if (mark := cell(cells, column).casefold()) not in NO:
+        if (said := mark(text := cell(cells, column))) is not False:
             with file:
-                if mark not in YES:
-                    raise BadWordError(f"“{mark[:40]}”, under “{layout.header[column]}”, is neither 0 nor 1.")
+                if not said:
+                    raise BadWordError(f"“{text[:40]}”, under “{layout.header[column]}”, is neither 0 nor 1.")
                 file.tag(layout.header[column])
 
 
 def _apply_details(
     file: LabelFile, photo: PhotoRecord, layout: Layout, cells: list[str], day_first: bool | None
 ) -> None:
-    texts = {detail: cell(cells, column) for detail, column in layout.details.items()}
-    date = texts.pop("taken", "")
-    details = replace(Details(), **texts)  # type: ignore[arg-type]
-    if date:
+    texts = {detail: cell(cells, column).replace("\0", "") for detail, column in layout.details.items()}
+    date, taken = texts.pop("taken", ""), None
+    if date.casefold() not in _BLANKS:
         with file:
-            details = replace(details, taken=parse_date(date, day_first))
-    photo.details = photo.details.over(details)
+            taken = parse_date(date, day_first)
+    photo.details = photo.details.over(Details(**texts, taken=taken))

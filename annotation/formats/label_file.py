@@ -9,7 +9,7 @@ from types import TracebackType
 from typing import Any
 
 from annotation.formats.figures import Figure
-from annotation.formats.finder import Matches, folders_above
+from annotation.formats.finder import Matches
 from annotation.formats.markup import Element, parse_xml
 from annotation.formats.reading import Drawing, Reading
 from annotation.formats.records import FormatError, PhotoRecord, Size, Skipped
@@ -60,10 +60,7 @@ class LabelFile:
         return any(mark in self.text for mark in marks)
 
     def find_all(self, names: Iterable[str]) -> dict[str, Matches]:
-        """Splits reuse names, so the folder that the file is named for goes first, then its own, then those above."""
-        folders, split = folders_above(self.name), PurePosixPath(self.name).stem.rpartition("_")[2]
-        splits = [f"{above}/{each}".lstrip("/") for above in folders[:2] for each in (split, f"images/{split}")]
-        return self.reading.finder.find_all(names, splits + folders)
+        return self.reading.finder.find_all(names, self.name)
 
     def photo(self, name: str, matches: Matches, place: str = "") -> PhotoRecord | None:
         """The one match, or None and a report."""

@@ -58,11 +58,11 @@ def write_labelme(photos: Iterable[PhotoRecord], export: Export) -> None:
 
 
 def _figure(shape: dict[str, Any]) -> Figure:
-    kind, points = shape.get("shape_type") or "polygon", shape["points"]
+    kind, points = str(shape.get("shape_type") or "polygon").strip().lower(), shape["points"]
     if kind in ("polygon", "oriented_rectangle", "rotation"):
         return figures.polygon_of(points)
     if kind not in ("rectangle", "circle", "mask"):
-        return Figure(_KINDS.get(kind, str(kind)))
+        return Figure(_KINDS.get(kind, kind))
     xs, ys = [float(x) for x, _ in points], [float(y) for _, y in points]
     if kind == "rectangle":  # Some of labelme's offshoots give all four corners.
         return figures.box(min(xs), min(ys), max(xs), max(ys))

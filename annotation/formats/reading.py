@@ -57,6 +57,8 @@ class Reading:
         self.unsupported: Counter[tuple[str, str]] = Counter()
         self._embedded: dict[str, tuple[list[str], Details]] = {}
         self._nearest: dict[tuple[Callable[..., Any], str], Any] = {}
+        self._earlier_of: tuple[str, Path] | None = None
+        self._earlier: set[object] = set()
         self._folders: dict[str, list[str]] = {}
         for name in files:
             self._folders.setdefault(folders_above(name)[0], []).append(name)
@@ -103,9 +105,15 @@ class Reading:
         regions = drawing.photo.regions
         # Tools export the same work in several forms, side by side.
         if regions and regions[0].file is not drawing.file:
-            earlier = (each.outline for each in regions if each.file is not drawing.file)
-            if any(each.word == outline.word and each.shape.equals_exact(outline.shape, 0.01) for each in earlier):
+            if self._earlier_of != (drawing.photo.name, drawing.file):
+                self._earlier_of = drawing.photo.name, drawing.file
+                self._earlier = {_likeness(each.outline) for each in regions if each.file is not drawing.file}
+            if _likeness(outline) in self._earlier:
                 return
         regions.append(RegionRecord(outline, drawing.file, drawing.where, drawing.frame))
         for figure in drawing.figures:
             self.found.shapes[figure.kind] += 1
+
+
+def _likeness(outline: Outline) -> object:
+    return outline.word, round(outline.shape.area), *(round(edge, 1) for edge in outline.shape.bounds)

@@ -63,6 +63,7 @@ WRITERS: dict[str, Writer] = {
 }
 
 _ENDINGS = tuple(dict.fromkeys(ending for _, endings, _ in READERS for ending in endings))
+_SCANNED = _ENDINGS + CLASS_ENDINGS
 
 
 def read_collection(path: Path, options: ReadOptions | None = None, progress: Progress | None = None) -> Collection:
@@ -76,7 +77,7 @@ def read_collection(path: Path, options: ReadOptions | None = None, progress: Pr
     if path.is_file() and path.name.lower().endswith((*CLASS_ENDINGS, "classes.txt")):
         path = path.parent
     if path.is_dir():
-        reading = Reading(*scan(path, _ENDINGS + CLASS_ENDINGS), options)
+        reading = Reading(*scan(path, _SCANNED), options)
         _read_all(reading, progress)
     elif path.name.lower().endswith(_ENDINGS) and not is_photo_name(path.name):
         reading = _read_chosen(path.absolute(), options)
@@ -156,8 +157,10 @@ def _read_all(reading: Reading, progress: Progress | None) -> None:
 
 def _read_chosen(path: Path, options: ReadOptions) -> Reading:
     """Its photos, and the list of its classes, may lie beside the folder of labels that it is in."""
-    root = next((folder.parent for folder in path.parents[:2] if is_label_folder(folder.name)), path.parent)
-    found, files = scan(root, _ENDINGS + CLASS_ENDINGS)
+    found, files = scan(root := path.parent, _SCANNED)
+    above = [folder.parent for folder in path.parents[:2] if is_label_folder(folder.name)]
+    if above and not found.photos:
+        found, files = scan(root := above[0], _SCANNED)
     name = printable(path.relative_to(root))
     reading = Reading(Collection(found.photos), files | {name: path}, options)
     if not _read(LabelFile(reading, name, chosen=True)):
@@ -169,6 +172,8 @@ def _read_chosen(path: Path, options: ReadOptions) -> Reading:
 
 def _read(file: LabelFile) -> bool:
     reading = file.reading
+    if file.name.lower().endswith((".json", ".xml", ".csv", ".tsv")) and not file.path.stat().st_size:
+        raise FormatError(f"{file.name} is empty.")
     for kind, endings, read in READERS:
         try:
             if file.name.lower().endswith(endings) and read(file):

@@ -56,7 +56,7 @@ def _parts(shape: Shape) -> list[list[np.ndarray]]:
 def _bridged(main: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
     if not others:
         return main
-    detours = defaultdict(list)
+    detours: dict[int, list[np.ndarray]] = defaultdict(list)
     for ring in others:
         here, there = _nearest(main, ring)
         detours[here] += [ring[there:], ring[: there + 1], main[here : here + 1]]

@@ -69,7 +69,8 @@ def trace(marks: np.ndarray, height: int) -> Shape | None:
     by_row, across = corners[:, 1].argsort(kind="stable"), np.empty(len(order), np.int64)
     across[by_row[::2]], across[by_row[1::2]] = by_row[1::2], by_row[::2]
     beside, unseen = across.tolist(), np.ones(len(order), bool)
-    shells, holes = [], []
+    shells: list[shapely.LinearRing] = []
+    holes: list[shapely.LinearRing] = []
     while unseen[first := int(unseen.argmax())]:
         ring, corner = [first, first ^ 1], first ^ 1
         while (corner := beside[corner]) != first:

@@ -1,8 +1,10 @@
 """Working out where a table's header is, and which columns hold the file names, the keywords and the details."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from annotation.formats import headings
 from annotation.formats.cells import Row
@@ -14,9 +16,8 @@ HEADER_WITHIN = 50
 # Offered beside a table's headings when it is asked which column holds the keywords.
 WORD_COLUMNS, NO_COLUMN = "one column a word", "no keywords"
 
-YES = {"1", "1.0", "1,0", "x", "y", "yes", "true", "✓", "✔", "ja", "wahr", "oui", "vrai"}
-NO = {"", "0", "0.0", "0,0", "-1", "-", "n", "no", "false", "nein", "falsch", "non", "faux", "na", "n/a", "nan"}
-
+_YES = {"x", "y", "yes", "true", "✓", "✔", "ja", "wahr", "oui", "vrai"}
+_NO = {"", "-", "n", "no", "false", "nein", "falsch", "non", "faux", "na", "n/a", "nan"}
 _SAMPLE = 200
 _NUMBER = re.compile(r"[-+\d.,:/ %e]*")
 
@@ -54,18 +55,31 @@ def find_layout(rows: Sequence[Row], is_photo: IsPhoto, wanted: str | None, name
     if (start := _body_start(rows, is_photo)) is None:
         return None
     titles = [row.cells for row in rows[:start] if len(row.cells) > 1]
-    filled = [cells for cells in titles if sum(map(bool, cells)) > 1] or titles
-    header = next((cells for cells in reversed(filled) if _is_header(cells)), filled[-1] if filled else [])
+    header = max(reversed(titles), key=lambda cells: (_is_header(cells), sum(map(bool, cells))), default=[])
     # Tables that were pasted together repeat their header.
     body = [row for row in rows[start:] if row.error or not (row.cells == header or _is_header(row.cells, strict=True))]
     layout = Layout(header, body, _file_column(header, body[:_SAMPLE], is_photo))
     if header:
-        _assign(layout, wanted, name)
+        # A row of totals or of units says nothing about the columns.
+        named = [row for row in body if is_photo_name(text := cell(row.cells, layout.file)) or is_photo(text)]
+        _assign(layout, named or body, wanted, name)
     return layout
 
 
 def cell(cells: Sequence[str], column: int) -> str:
     return cells[column] if column < len(cells) else ""
+
+
+@lru_cache(maxsize=1024)
+def mark(text: str) -> bool | None:
+    """What a cell of a 0/1 column says. None if it is neither."""
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        number = None
+    if text.casefold() in _YES or number == 1:
+        return True
+    return False if text.casefold() in _NO or number in (0, -1) else None
 
 
 def _is_header(cells: list[str], strict: bool = False) -> bool:
@@ -95,12 +109,11 @@ def _file_column(header: list[str], sample: Sequence[Row], is_photo: IsPhoto) ->
     return max(range(max([len(header), 1, *(len(row.cells) for row in sample)])), key=evidence)
 
 
-def _assign(layout: Layout, wanted: str | None, name: str) -> None:
+def _assign(layout: Layout, rows: list[Row], wanted: str | None, name: str) -> None:
     header = layout.header
     columns = [column for column, heading in enumerate(header) if heading and column != layout.file]
-    values = {column: {cell(row.cells, column).casefold() for row in layout.body} for column in columns}
-    # A stray mark does not stop a column from being one of noughts and ones; its row is reported.
-    binary = [column for column in columns if values[column] - {""} and _mostly_marks(layout, column, values[column])]
+    values = {column: Counter(cell(row.cells, column) for row in rows) for column in columns}
+    binary = [column for column in columns if _holds_marks(header[column], values[column])]
     # Among such columns, "date" is a fruit and "label" a thing in the photo.
     lists = (each for each in columns if each not in binary or plain(header[each]) == "keywords")
     wide = len(binary) > 1 and not any(headings.is_keywords(header[each]) for each in lists)
@@ -135,12 +148,14 @@ def _assign(layout: Layout, wanted: str | None, name: str) -> None:
         layout.verdict = next((each for each in binary if headings.VERDICT.fullmatch(plain(header[each]))), None)
 
 
-def _mostly_marks(layout: Layout, column: int, values: set[str]) -> bool:
-    if not (strays := values - YES - NO):
-        return bool(values & {"0", "1"}) or not headings.is_keywords(layout.header[column])
-    if len(strays) > 2 or not values & {"0", "1"} or any(value.isdigit() for value in strays):
-        return False
-    return 5 * sum(cell(row.cells, column).casefold() in strays for row in layout.body) <= len(layout.body)
+def _holds_marks(heading: str, values: Counter[str]) -> bool:
+    """A few strays do not stop a column from being one of noughts and ones; their rows are reported."""
+    filled = [value for value in values if value]
+    figures = any(_NUMBER.fullmatch(value) and mark(value) is not None for value in filled)
+    if not (strays := sum(values[value] for value in filled if mark(value) is None)):
+        return bool(filled) and (figures or not headings.is_keywords(heading))
+    has_other_use = headings.is_keywords(heading) or headings.is_never_keywords(heading)
+    return figures and not has_other_use and 3 * strays <= values.total()
 
 
 def _is_index(heading: str) -> bool:

@@ -16,8 +16,10 @@ def read_text(path: Path, name: str = "", limit: int = MAX_BYTES) -> str:
     name = name or printable(path)
     if path.stat().st_size > limit:
         raise FormatError(f"{name} is over the limit of {limit // 10**6:,} MB for such a file.")
+    if not (content := path.read_bytes()):
+        return ""
     # A byte order mark, or else these in order. Guessing by statistics misreads short UTF-8 files.
-    read = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
+    read = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     text, encoding = read.unicode_markup or "", read.original_encoding or "utf-8"
     # Any bytes pass for Windows-1252, but other scripts come out as runs of accents that no Western word has.
     if not encoding.startswith("utf") and (encoding != "windows-1252" or re.search(r"[^\0-\x7f]{4}", text)):

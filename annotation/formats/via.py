@@ -112,7 +112,7 @@ def _labels(value: Any) -> Iterator[Any]:
 
 
 def _figure(shape: Entry) -> Figure:
-    kind = shape["name"]
+    kind = str(shape["name"]).strip().lower()
     if kind == "polygon":
         return figures.polygon_of(list(zip(shape["all_points_x"], shape["all_points_y"], strict=True)))
     if kind == "rect":
@@ -122,4 +122,4 @@ def _figure(shape: Entry) -> Figure:
         keys = ("cx", "cy", "r", "r") if kind == "circle" else ("cx", "cy", "rx", "ry")
         x, y, x_radius, y_radius = (float(shape[key]) for key in keys)
         return figures.ellipse(x, y, x_radius, y_radius, math.degrees(float(shape.get("theta") or 0)), kind)
-    return Figure(_KINDS.get(kind, str(kind)))
+    return Figure(_KINDS.get(kind, kind))

@@ -53,11 +53,11 @@ class Masks:
             self.unclaimed[clean_word(label or "")].append(bounds)
 
     def draw(self, file: LabelFile, photo: PhotoRecord) -> None:
-        for number, (label, *window) in enumerate(self._objects, 1):
+        for number, (label, pixels, left, top) in enumerate(self._objects, 1):
             with file.at(photo, f"mask {number}"):
                 if label is None:
                     raise BadWordError("No labelmap.txt or class_names.txt names its colour.")
-                file.draw(file.tag(label), figures.mask(*window), self._frame)  # type: ignore[arg-type]
+                file.draw(file.tag(label), figures.mask(pixels, left, top), self._frame)
 
 
 def mask_files(file: LabelFile) -> tuple[str | None, str | None]:
@@ -137,18 +137,18 @@ def write_label_map(classes: dict[str, int], export: Export) -> None:
 def _indexes(reading: Reading, name: str) -> tuple[np.ndarray, list[Colour]]:
     """Each pixel's index, and each index's colour. Black is 0 and VOC's cream is 255, however the file is stored."""
     with explaining():
-        image = Image.open(reading.files[name], formats=["PNG"])
+        image: Image.Image = Image.open(reading.files[name], formats=["PNG"])
         image.load()
     if image.mode == "P":
         levels = image.getpalette() or []
         return np.asarray(image), [tuple(levels[start : start + 3]) for start in range(0, 768, 3)]
     if image.mode in ("1", "L", "I;16"):
-        return np.minimum(image, _VOID).astype(np.uint8), _PALETTE
+        return np.minimum(np.asarray(image), _VOID).astype(np.uint8), _PALETTE
     image = image.convert("RGB")
     if (counted := image.getcolors(_VOID)) is None:
         raise BadGeometryError(f"{name} has more than {_VOID} colours, so it is not a mask.")
     ends = (_PALETTE[0], _PALETTE[_VOID])
-    seen = {colour for _, colour in counted}
+    seen = {colour for _, colour in counted if isinstance(colour, tuple)}
     # Colours of the usual palette keep their own indexes.
     others = iter(sorted(seen.difference(_PALETTE)))
     colours = [colour if colour in seen or colour in ends else next(others, ()) for colour in _PALETTE]

@@ -57,7 +57,7 @@ def add_machine_tags(photo: Path, scores: Mapping[str, float], short_name: bool 
     try:
         exists = sidecar.exists()
         packet = Packet(read_text(sidecar, name, MAX_BYTES) if exists else "", name)
-        if not packet.keywords:  # A sidecar's list hides the photo's own from some managers, so it starts as a copy.
+        if not exists:  # A sidecar's list hides the photo's own from some managers, so it starts as a copy.
             with naming(printable(photo)):
                 packet.describe(dict.fromkeys(typed_keywords(read_header(photo))), [], Details())
         packet.set_machine_tags(scores)

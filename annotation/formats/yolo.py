@@ -42,13 +42,15 @@ def read_yolo(file: LabelFile) -> bool:
     except FormatError:
         return False  # Notes, in some other encoding.
     # Beside a photo and a list of classes, a file may be empty, or begin with a mistake.
-    if not _LINE.search(text[:10_000]) and (
-        is_class_list(file.name) or not (matches and file.reading.nearest(file.name, _load_classes))
-    ):
+    has_shapes = _LINE.search(text[:10_000])
+    if not has_shapes and (is_class_list(file.name) or not matches):
+        return False
+    classes = file.reading.nearest(file.name, _load_classes)
+    if not has_shapes and not classes:
         return False
     if _SUGGESTIONS in file.name.split("/")[:-1] and all(len(line.split()) % 2 == 0 for line in text.splitlines()):
-        return True
-    if not (classes := file.reading.nearest(file.name, _load_classes)):
+        return True  # Our own, where every line ends in a score.
+    if not classes:
         raise FormatError(f"{file.name}: no data.yaml, classes.txt or obj.names says what its class numbers mean.")
     if photo := file.photo(file.path.stem, matches):
         for number, line in enumerate(text.splitlines(), 1):

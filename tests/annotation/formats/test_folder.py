@@ -53,6 +53,8 @@ def keywords(collection):
         "file,keywords\nC:\\Photos\\a.jpg,sky|café\n./b.jpg,polar bear;",
         "Aufnahme;Motiv\na.jpg;sky,café\nb.jpg;polar bear",
         "Photos, 2026\nScan,What it shows,Notes\na,sky;café,good\nb,polar bear,",
+        "file,sky,café,polar bear\na.jpg,1.0E+00,１,0.0\nb.jpg,-1,n/a,TRUE",
+        "file,keywords\na.jpg,sky;café\nb.jpg,polar bear\nb.jpg,#N/A",
         "file,sky,café,polar bear\na.jpg,1,1,0\nb.jpg,0,0,1",
         ",image,Sky,Café,Polar bear,split\n0,a.jpg,x,X,,train\n1,b.jpg,,,x,test",
         "id,file,Keywords (comma separated)\n1,a.jpg,\"['sky', 'café']\"\n2,b.jpg,polar bear",
@@ -105,6 +107,17 @@ def test_each_folder_has_its_own_table(tmp_path):
     assert keywords(read_collection(tmp_path)) == {"one/a.jpg": ["sea"], "two/a.jpg": ["sky"]}
 
 
+def test_a_table_does_not_reach_a_namesake_in_another_folder(tmp_path):
+    read(tmp_path / "one", "file,keywords\nb.jpg,sea\n../two/c.jpg,sky", ["a.jpg", "../two/b.jpg", "../two/c.jpg"])
+    found = read_collection(tmp_path)
+    assert (keywords(found), found.missing) == ({"one/a.jpg": [], "two/b.jpg": [], "two/c.jpg": ["sky"]}, ["b.jpg"])
+
+
+def test_a_row_of_totals_does_not_hide_its_columns(tmp_path):
+    found = read(tmp_path, "Scan,sky,sea\n,(0/1),(0/1)\na.jpg,1,0\nb.jpg,1,1\nTotal,2,1")
+    assert keywords(found) == {"a.jpg": ["sky"], "b.jpg": ["sky", "sea"]}
+
+
 def test_a_table_named_directly_brings_only_its_photos(tmp_path):
     read(tmp_path, CLEAN, ["a.jpg", "b.jpg", "c.jpg"])
     assert keywords(read_collection((tmp_path / "keywords.csv").rename(tmp_path / "mine.csv"))) == EXPECTED
@@ -113,7 +126,7 @@ def test_a_table_named_directly_brings_only_its_photos(tmp_path):
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
-        ("", "no header row"),
+        ("", "is empty"),
         ("file,rating\na.jpg,5", "no header row"),
     ],
 )
