@@ -1,6 +1,7 @@
 """Reading whatever the user points at, and writing any format. A new one is a file, and a line in a table here."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from operator import length_hint
 from pathlib import Path
 
@@ -116,7 +117,8 @@ def write_collection(
         folder.mkdir(parents=True, exist_ok=True)
         if any(folder.iterdir()):
             raise FormatError(f"{printable(folder)} is not empty. Export into a new or empty folder.")
-        writer.write(write_table(placed(), export) if writer.table else placed(), export)
+        with closing(export):
+            writer.write(write_table(placed(), export) if writer.table else placed(), export)
     except OSError as error:
         raise FormatError(f"{printable(error.filename or folder)} cannot be written: {error.strerror}.") from error
     written.losses = export.losses

@@ -36,7 +36,7 @@ def write_visterms(photos: Iterable[PhotoRecord], export: Export) -> None:
                 picture, left, top = cut
                 folder = f"{MACHINE_BRANCH if suggested else 'visterms'}/{folder_name(outline.word)}"
                 name = names.claim(f"{folder}/{stem_of(photo).rpartition('/')[2]}-{number}.png")
-                picture.save(export.path(name), compress_level=3)
+                export.save_png(name, picture, compress_level=3)
                 word = join_words([outline.word])
                 label = ["", word, f"{region.score:.3f}"] if suggested else [word, "", ""]
                 write([name, *label, photo.name, left, top, *picture.size, "box" if outline.box else "outline"])

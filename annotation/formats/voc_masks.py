@@ -120,7 +120,7 @@ def write_masks(
         mask[pixels] = paint  # Where a pixel is given twice, the later value stays.
         image = Image.fromarray(mask.reshape(height, width))
         image.putpalette(_PALETTE_BYTES)
-        image.save(export.path(f"{folder}/{stem}.png"), compress_level=1)
+        export.save_png(f"{folder}/{stem}.png", image, compress_level=1)
     covered = np.unique(np.cumsum(areas).searchsorted(np.flatnonzero(mask[pixels] != paint), "right"))
     export.lose("Regions partly covered by another in the masks, and whole only in the XML", len(covered))
     beyond = sum(max(pair) >= _VOID for pair in zip(objects, kinds, strict=True))

@@ -1,10 +1,13 @@
 """One export: the folder, the photos that go into it, and what its format could not hold."""
 
 import shutil
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+from PIL import Image
 
 from annotation.formats.names import Names
 from annotation.formats.records import PhotoRecord, Size
@@ -14,6 +17,7 @@ from indexing.photos.header import read_header
 
 # What labelling tools and training code cannot be counted on to open.
 _UNUSUAL = (".avif", ".gif", ".heic", ".heif", ".hif")
+_WAITING = 6
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Export:
         self._names = Names(writer.by_stem)
         self._losses: Counter[str] = Counter()
         self._folders: set[Path] = set()
+        self._packers = ThreadPoolExecutor(1)
+        self._packing: deque[Future[None]] = deque()
 
     def place(self, photo: PhotoRecord) -> PhotoRecord:
         """Copy a photo in, with its bytes and so its orientation tag unchanged. Raises `BadPhotoError`."""
@@ -71,6 +77,17 @@ class Export:
 
     def save(self, name: str, content: str | bytes) -> None:
         self.path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def save_png(self, name: str, image: Image.Image, compress_level: int) -> None:
+        """Packed in the background, while the next is drawn."""
+        self._packing.append(self._packers.submit(image.save, self.path(name), compress_level=compress_level))
+        if len(self._packing) > _WAITING:
+            self._packing.popleft().result()
+
+    def close(self) -> None:
+        self._packers.shutdown()
+        for each in self._packing:
+            each.result()
 
     def lose(self, what: str, count: int = 1) -> None:
         self._losses[what] += count
