@@ -1,12 +1,12 @@
 """What `annor doctor` looks at. A check returns what it found, or raises an error that says what to do."""
 
+import shlex
 import shutil
 import tempfile
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.core.files.storage import default_storage
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
 from annor_web.failures import plain_message
@@ -54,10 +54,20 @@ def database() -> str:
 
 
 def photos() -> str:
-    stored = Photo.objects.values_list("key", "name")
-    if lost := [name for key, name in stored if not default_storage.exists(files.name_of(key, files.ORIGINAL))]:
+    if lost := files.lost_originals():
         raise AnnorError(f"Originals missing from {settings.MEDIA_ROOT}: {len(lost):,}, such as {lost[0]}.")
-    return f"{len(stored):,}, each with its original"
+    return f"{Photo.objects.count():,}, none missing from the storage"
+
+
+def in_place() -> str:
+    lying = Photo.objects.exclude(path="")
+    if troubled := [(photo, cause) for photo in lying.iterator() if (cause := files.trouble(photo))]:
+        photo, cause = troubled[0]
+        mend = f"annor import FOLDER --in-place --dataset {shlex.quote(photo.dataset.name)}"
+        raise AnnorError(
+            f"Originals missing or changed: {len(troubled):,}. {cause} `{mend}` lists them, and finds those that moved."
+        )
+    return f"{lying.count():,} originals lie outside the home, each as it was"
 
 
 def index() -> str:
@@ -93,7 +103,7 @@ def model() -> str:
 
 def run_checks() -> list[Finding]:
     findings = []
-    for check in (home, database, photos, index, jobs, model):
+    for check in (home, database, photos, in_place, index, jobs, model):
         try:
             findings.append(Finding(check.__name__, True, check()))
         except Exception as error:
@@ -104,7 +114,15 @@ def run_checks() -> list[Finding]:
 def mend() -> int:
     """Make the index match the records. Returns the number of photos that were queued again."""
     indexed = set().union(*(tagger(part.method).indexed() for part in PARTS))
-    forget(indexed - set(Photo.objects.values_list("pk", flat=True)))
+    forget(indexed - set(Photo.with_bin.values_list("pk", flat=True)))
+    queued = queue_unindexed()
+    runner.drain()
+    return queued
+
+
+@transaction.atomic
+def queue_unindexed() -> int:
+    """Queue the photos that failed or that the index lacks, and count them."""
     broken = set(_stuck().values_list("pk", flat=True))
     for part in PARTS:
         for pk in _unindexed(part):
@@ -112,7 +130,6 @@ def mend() -> int:
             broken.add(pk)
     for pk in broken:
         request_tags(Photo(pk=pk), wake_workers=False)
-    runner.drain()
     return len(broken)
 
 

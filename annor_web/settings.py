@@ -34,6 +34,7 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "annor_web.accounts",
+    "annor_web.exchange",
     "annor_web.jobs",
     "annor_web.labelling",
     "annor_web.library",

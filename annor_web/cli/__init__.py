@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from annor_web.cli import doctor, evaluate, importing, reindex, search, serving, tagging, users
+from annor_web.cli import backup, doctor, evaluate, exporting, importing, reindex, search, serving, tagging, users
 from annor_web.failures import plain_message
 
 
@@ -20,11 +20,14 @@ for command in (
     serving.serve,
     serving.worker,
     importing.import_,
+    exporting.export,
     tagging.tag,
     search.search,
     reindex.reindex,
     evaluate.evaluate,
     users.user,
+    backup.backup,
+    backup.restore,
     doctor.doctor,
 ):
     annor.add_command(command)

@@ -1,8 +1,12 @@
 """A photo's files: the untouched original, and upright renditions with no metadata."""
 
+import hashlib
 import io
+import os
 import threading
-from typing import IO
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import quote, unquote_to_bytes
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -10,9 +14,11 @@ from PIL import Image
 
 from annor_web.library.models import Photo
 from indexing.networks.sessions import cores
-from indexing.photos.decode import BadPhotoError, decode
+from indexing.photos.decode import BadPhotoError, decode, open_photo
+from indexing.photos.files import printable
 
 ORIGINAL = "original"
+LOST = "The photo's original file is missing from the storage."
 # The longest side of each rendition.
 RENDITIONS = {"thumbnail": 512, "preview": 1920}
 
@@ -37,9 +43,13 @@ def save_rendition(key: str, kind: str, image: Image.Image) -> None:
 
 def open_file(photo: Photo, kind: str = ORIGINAL) -> IO[bytes]:
     """A rendition that is missing is made first."""
+    if kind == ORIGINAL and photo.path:
+        if cause := trouble(photo):
+            raise BadPhotoError(cause)
+        return open_photo(location(photo))
     if not default_storage.exists(name_of(photo.key, kind)):
         if kind == ORIGINAL:
-            raise BadPhotoError("The photo's original file is missing from the storage.")
+            raise BadPhotoError(LOST)
         side = RENDITIONS[kind] * min(photo.width, photo.height) // max(photo.width, photo.height)
         with open_file(photo) as original, decoding:
             save_rendition(photo.key, kind, decode(original, max(side, 1)).image)
@@ -47,5 +57,53 @@ def open_file(photo: Photo, kind: str = ORIGINAL) -> IO[bytes]:
 
 
 def delete_files(key: str) -> None:
+    """Only from the storage: an original that lies in its owner's folder is never touched."""
     for kind in (ORIGINAL, *RENDITIONS):
         default_storage.delete(name_of(key, kind))
+
+
+def lost_originals() -> list[str]:
+    """The names of the photos whose originals should be in the storage, and are not."""
+    stored = Photo.with_bin.filter(path="").values_list("key", "name")
+    return [name for key, name in stored if not default_storage.exists(name_of(key, ORIGINAL))]
+
+
+def checksum(file: IO[bytes]) -> str:
+    digest = hashlib.sha256()
+    file.seek(0)
+    while chunk := file.read(2**20):
+        digest.update(chunk)
+    return digest.hexdigest()
+
+
+def encoded(path: Path) -> str:
+    """As `Photo.path` holds it. A file's name need not be valid text."""
+    return quote(os.fsencode(os.path.abspath(path)))  # noqa: PTH100  Links are the owner's way of moving things.
+
+
+def lying_at(path: Path, file: IO[bytes]) -> dict[str, Any]:
+    """The fields of a photo whose original is this open file, left where it is."""
+    return {"path": encoded(path), "modified": os.fstat(file.fileno()).st_mtime_ns}
+
+
+def location(photo: Photo) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(photo.path)))
+
+
+def trouble(photo: Photo) -> str:
+    """Why an original that was left in place cannot be used; usually nothing. It is read only if its time differs."""
+    if not photo.path:
+        return ""
+    path = location(photo)
+    try:
+        with open_photo(path) as file:
+            found = os.fstat(file.fileno())
+            if found.st_size == photo.size and found.st_mtime_ns == photo.modified:
+                return ""
+            if found.st_size != photo.size or checksum(file) != photo.sha256:
+                return f"The original has changed since it was imported: {printable(path)}."
+    except BadPhotoError as error:
+        cause = "is missing" if isinstance(error.__cause__, FileNotFoundError) else "cannot be read"
+        return f"The original {cause}: {printable(path)}."
+    Photo.with_bin.filter(pk=photo.pk, path=photo.path).update(modified=found.st_mtime_ns)
+    return ""

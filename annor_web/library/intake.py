@@ -1,11 +1,10 @@
 """Taking a photo in. Uploads and imports both come through here."""
 
-import hashlib
 import io
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 from django.db import IntegrityError, transaction
 from PIL import Image
@@ -59,23 +58,24 @@ def request_tags(photo: Photo, priority: int = queue.URGENT, wake_workers: bool 
     return jobs
 
 
-def take_in(dataset: Dataset, name: str, file: IO[bytes], then: Callable[[Photo], Jobs]) -> Intake:
-    """Check and store a photo. `then` runs in the transaction that records it. A bad file leaves nothing."""
+def take_in(dataset: Dataset, name: str, file: IO[bytes], then: Callable[[Photo], Jobs], **fields: Any) -> Intake:
+    """Check and store a photo. `then` runs in the transaction that records it. A bad file leaves nothing.
+
+    A new photo is given `fields`. With a `path` among them, its original is not copied.
+    """
     size = file.seek(0, io.SEEK_END)
     check_size(size)
-    file.seek(0)
-    digest = hashlib.sha256()
-    while chunk := file.read(2**20):
-        digest.update(chunk)
+    digest = files.checksum(file)
     name = name[-MAX_NAME:]
-    same = dataset.photos.filter(sha256=digest.hexdigest())
+    same = dataset.photos.filter(sha256=digest)
     if not same.exists():
         with files.decoding:
             decoded = decode(file)
-        photo = Photo(dataset=dataset, name=name, sha256=digest.hexdigest(), key=uuid.uuid4().hex, size=size)
+        photo = Photo(dataset=dataset, name=name, sha256=digest, key=uuid.uuid4().hex, size=size, **fields)
         photo.width, photo.height, photo.media_type = decoded.width, decoded.height, decoded.media_type
         try:
-            files.save(photo.key, files.ORIGINAL, file)
+            if not photo.path:
+                files.save(photo.key, files.ORIGINAL, file)
             files.save_rendition(photo.key, "thumbnail", decoded.image)
             with transaction.atomic():
                 photo.revision = changes.next_revision(dataset.pk)

@@ -44,6 +44,9 @@ class Photo(models.Model):
     sha256 = models.CharField(max_length=64)
     # Names its files in the storage.
     key = models.CharField(max_length=32, unique=True)
+    # Set if its original stays in the owner's folder: where, percent-encoded, and its time in nanoseconds.
+    path = models.TextField(default="")
+    modified = models.BigIntegerField(null=True)
     media_type = models.CharField(max_length=30)
     size = models.BigIntegerField()
     width = models.IntegerField()

@@ -1,0 +1,113 @@
+"""Restoring a backup into an installation that has no data."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from zipfile import ZipFile
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.core.management import call_command
+from django.db import transaction
+
+from annor_web import checks
+from annor_web.accounts.models import User
+from annor_web.exchange.backup import index, records
+from annor_web.exchange.backup.container import Manifest, open_backup
+from annor_web.exchange.models import Export, Import
+from annor_web.exchange.steps import Progress, unwatched
+from annor_web.home import setup_lock
+from annor_web.jobs.models import Job, State
+from annor_web.library import files
+from annor_web.library.models import Dataset, Photo
+from annor_web.tagging import generations
+from annor_web.tagging.models import INDEX_FORMAT, Generation
+from annor_web.tagging.parts import forget
+from annor_web.tagging.taggers import store_of
+from annor_web.threads import in_threads
+from indexing.errors import AnnorError
+
+_FILE = re.compile(r"files/((?:original|thumbnail)s/[0-9a-f]{2}/[0-9a-f]{32})")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`queued` photos wait for a worker to index them. The storage lacks the originals of `without_original`."""
+
+    photos: int
+    users: int
+    queued: int
+    without_original: int
+
+
+def restore(path: Path, progress: Progress = unwatched) -> Outcome:
+    """If it fails before the records are in, the installation is left with no data, and it can be tried again."""
+    with setup_lock(settings.HOME), open_backup(path) as (archive, manifest):
+        if User.objects.exists() or Dataset.objects.exists():
+            raise AnnorError(f"{settings.HOME} has data already. Name an empty folder in ANNOR_HOME.")
+        _verify_index(archive)
+        try:
+            then = records.rewind(manifest.migrations)
+            with _undone_on_failure() as saved, transaction.atomic():
+                records.load(archive, then, partial(progress, "Restoring records"))
+                _load_files(archive, saved, progress)
+        finally:
+            call_command("migrate", verbosity=0)
+        _settle(manifest)
+        store = store_of(generations.serving())
+        store.drop()
+        try:
+            if manifest.index_format == INDEX_FORMAT:
+                index.load(archive, store, partial(progress, "Restoring the index"))
+                forget(manifest.deleted)
+        finally:
+            queued = checks.queue_unindexed()
+    return Outcome(Photo.with_bin.count(), User.objects.count(), queued, len(files.lost_originals()))
+
+
+def _verify_index(archive: ZipFile) -> None:
+    """It is loaded last, when it is too late to refuse the backup. Reading a member to its end checks it."""
+    for name in archive.namelist():
+        if name.startswith("index/"):
+            with archive.open(name) as file:
+                while file.read(2**20):
+                    pass
+
+
+@contextmanager
+def _undone_on_failure() -> Iterator[list[str]]:
+    saved: list[str] = []
+    try:
+        yield saved
+    except BaseException:
+        for name in saved:
+            default_storage.delete(name)
+        raise
+
+
+def _load_files(archive: ZipFile, saved: list[str], progress: Progress) -> None:
+    def save(member: str) -> None:
+        if not (named := _FILE.fullmatch(member)):
+            raise ValueError(f"it has a file named {member!r}")
+        if not default_storage.exists(named[1]):
+            with archive.open(member) as file:
+                saved.append(default_storage.save(named[1], File(file)))
+
+    members = [name for name in archive.namelist() if name.startswith("files/")]
+    for done, _ in enumerate(in_threads(save, members)):
+        progress("Restoring photos", done, len(members))
+
+
+@transaction.atomic
+def _settle(manifest: Manifest) -> None:
+    """Drop what belonged to the processes and the storage of the old installation."""
+    for model in (Import, Export, Generation):
+        model.objects.all().delete()
+    Photo.with_bin.filter(pk__in=manifest.deleted).delete()
+    Job.objects.filter(state=State.RUNNING).update(state=State.WAITING, attempts=0)
+    # A backup may name any file on this machine, so each must match its checksum before it is served.
+    Photo.with_bin.exclude(path="").update(modified=None)
