@@ -16,6 +16,7 @@ urlpatterns = [
     path("account", accounts.account, name="account"),
     path("people", accounts.people, name="people"),
     path("", include("annor_web.labelling.urls")),
+    path("", include("annor_web.exchange.urls")),
     path("healthz", views.health),
     path("api/v1/", include("annor_web.api.urls")),
 ]

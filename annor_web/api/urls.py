@@ -4,11 +4,14 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.routers import SimpleRouter
 
 from annor_web.accounts import api as accounts
+from annor_web.exchange import api as exchange
 from annor_web.library import api as library
 
 router = SimpleRouter(trailing_slash=False)
 router.register("photos", library.PhotoViewSet, "api-photo")
 router.register("datasets", library.DatasetViewSet, "api-dataset")
+router.register("imports", exchange.ImportViewSet, "api-import")
+router.register("exports", exchange.ExportViewSet, "api-export")
 router.register("users", accounts.UserViewSet, "api-user")
 router.register("invitations", accounts.InvitationViewSet, "api-invitation")
 router.register("tokens", accounts.TokenViewSet, "api-token")

@@ -1,58 +1,69 @@
 import os
 import sys
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from annor_web.cli import options, output
+from annor_web.cli import options, output, steps
 from annor_web.startup import set_up
-from annotation.formats.records import Collection
+from annotation.formats.records import AmbiguousColumnError, Collection, ReadOptions
 
 if TYPE_CHECKING:
-    from annor_web.library.importing import Report
+    from annor_web.exchange.importing.opening import Opened
+    from annor_web.exchange.importing.photos import Report
 
 
 @click.command("import")
 @click.argument("path", type=options.EXISTING)
 @click.option("--dataset", metavar="NAME", help="The shared dataset to add to.  [default: the folder's name]")
-@click.option("--partial", is_flag=True, help="A photo may show words that its row leaves out.")
+@click.option("--partial", is_flag=True, help="A photo may show words that its labels leave out.")
+@click.option("--in-place", is_flag=True, help="Leave the photos where they are, and only read them.")
+@click.option("--folder-names", is_flag=True, help="Take the folders that a photo lies in as keywords.")
+@click.option("--keyword-column", metavar="HEADING", help="The column of a table that has the keywords.")
+@click.option("--preview", is_flag=True, help="Say what is there, and store nothing.")
 @options.as_json
-def import_(path: Path, dataset: str | None, partial: bool, as_json: bool) -> None:
-    """Import a folder of photos, with the labels in its keywords.csv or COCO file."""
-    from annotation.formats.registry import read_collection
-    from indexing.photos.files import printable
+def import_(
+    path: Path,
+    dataset: str | None,
+    partial: bool,
+    in_place: bool,
+    folder_names: bool,
+    keyword_column: str | None,
+    preview: bool,
+    as_json: bool,
+) -> None:
+    """Import a folder, a zip or a label file. The format is detected. If stopped, run it again to go on."""
+    set_up()
+    from annor_web.exchange.importing.opening import check_in_place
+    from annor_web.exchange.scratch import scratch_folder
 
-    collection = read_collection(path)
-    output.note_passed_over(collection.passed_over)
-    if not collection.photos and not collection.skipped:
-        raise click.ClickException(f"{printable(path)} has no photos.")
+    if in_place:
+        check_in_place(path)
     os.nice(10)  # Someone waiting on the site goes first.
-    name = dataset or printable((path if path.is_dir() else path.parent).resolve().name)
-    report = import_collection(collection, name, partial)
-
-    for file, kept in report.duplicates:
-        output.note(f"{file} has the same bytes as {kept}; they are one photo, with the keywords of both.")
-    output.note_skipped(report.skipped)
-    output.emit(
-        as_json,
-        {"photos": report.photos, "regions": report.regions, "skipped": [asdict(each) for each in report.skipped]},
-        f"Imported {output.count(report.photos, 'photo')} ({report.new:,} new), "
-        f"{output.count(report.regions, 'region')} and "
-        f"{output.count(len(collection.words), 'word')} into “{name}”; skipped {len(report.skipped):,}.",
-    )
+    with scratch_folder() as scratch:
+        opened = _open(path, dataset, folder_names, keyword_column, scratch)
+        output.note_passed_over(opened.collection.passed_over)
+        if preview:
+            _show_preview(opened, as_json)
+            sys.exit(bool(opened.collection.skipped))
+        report = import_collection(opened.collection, opened.dataset, partial, in_place=in_place, known=opened.known)
+    _show_report(report, opened.dataset, as_json)
     sys.exit(bool(report.skipped))
 
 
-def import_collection(collection: Collection, name: str, partial: bool, method: str | None = None) -> "Report":
+def import_collection(
+    collection: Collection, name: str, partial: bool, method: str | None = None, **settings: Any
+) -> "Report":
     """For one `method` alone, the model is left out if that can do without it."""
     set_up()
     from django.core.exceptions import ObjectDoesNotExist
     from django.db import IntegrityError
 
-    from annor_web.library.importing import import_photos, shared_dataset
-    from annor_web.tagging.files import warm_up
+    from annor_web.exchange.importing.datasets import shared_dataset
+    from annor_web.exchange.importing.photos import Report, import_photos
     from annor_web.tagging.parts import EMBEDDINGS, FEATURES, PARTS, part_of
     from indexing.networks.weights import WeightsError
 
@@ -60,17 +71,76 @@ def import_collection(collection: Collection, name: str, partial: bool, method: 
     try:
         if EMBEDDINGS in parts:
             output.prepare_model()
-            warm_up(collection.words)
     except WeightsError as error:
         if method:
             raise
         output.note(f"{error} The photos are imported for the ANNOR methods; `auto` takes them up when it can.")
         parts = [FEATURES]
+    if not collection.photos:  # It would only leave an empty dataset.
+        return Report.of(collection)
     dataset = shared_dataset(name)
     if had := dataset.photos.count():
         output.note(f"Adding to “{dataset.name}”, which has {output.count(had, 'photo')}. --dataset names another.")
     try:
-        with output.progress("Importing", len(collection.photos)) as bar:
-            return import_photos(collection, dataset, not partial, bar.update, parts)
+        with steps.shown() as progress:
+            return import_photos(collection, dataset, not partial, progress, parts, **settings)
     except (IntegrityError, ObjectDoesNotExist) as error:
         raise click.ClickException("The dataset, or one of its photos, was deleted during the import.") from error
+
+
+def _open(path: Path, dataset: str | None, folder_names: bool, column: str | None, scratch: Path) -> "Opened":
+    from annor_web.exchange.importing.opening import open_import
+
+    try:
+        with steps.shown() as progress:
+            return open_import(path, dataset, ReadOptions(folder_names, column), scratch, progress)
+    except AmbiguousColumnError as error:
+        if column or not sys.stdin.isatty():
+            raise click.ClickException(f"{error} Name one with --keyword-column.") from error
+        output.note("\n".join([str(error), *(f"  {n}  {each}" for n, each in enumerate(error.choices, 1))]))
+        chosen = click.prompt("The keywords are in", type=click.IntRange(1, len(error.choices)), err=True)
+        return _open(path, dataset, folder_names, error.choices[chosen - 1], scratch / "again")
+
+
+def _show_preview(opened: "Opened", as_json: bool) -> None:
+    from annor_web.exchange.importing.preview import preview
+
+    found = preview(opened)
+    words = [each["tag"] for each in found["words"]]
+    where = f"which has {output.count(found['in_dataset'], 'photo')}" if found["in_dataset"] else "which is new"
+    rows = {
+        "Dataset": f"{found['dataset']}, {where}",
+        "Photos": f"{found['photos']:,}{', all in the dataset already' * found['labels_only']}; "
+        f"{found['labelled']:,} with keywords, {found['with_details']:,} with a title or other details",
+        "Label files": _tally(found["formats"]),
+        "Words": words and f"{len(words):,}: {', '.join(words[:12])}{', …' * (len(words) > 12)}",
+        "Regions": found["regions"] and f"{found['regions']:,}, from {_tally(found['shapes'])}",
+        "Cannot hold": _tally(found["unsupported"]),
+        "Replaces": found["replaces"] and f"what {found['replaces'][0]}{', …' * (len(found['replaces']) > 1)} said before",
+        "Skipped": found["skipped"] and f"{len(found['skipped']):,}",
+    }
+    output.note_skipped(opened.collection.skipped)
+    lines = [f"{name:<12} {value}" for name, value in rows.items() if value]
+    output.emit(as_json, found, "\n".join([*lines, "Nothing has been stored."]))
+
+
+def _show_report(report: "Report", dataset: str, as_json: bool) -> None:
+    for file, kept in report.duplicates:
+        output.note(f"{file} has the same bytes as {kept}; they are one photo, with the keywords of both.")
+    output.note_skipped(report.skipped)
+    if report.unsupported:
+        output.note(f"Shapes with no area, which no region can hold: {_tally(report.unsupported)}.")
+    if report.withdrawn:
+        output.note(f"Withdrew {output.count(report.withdrawn, 'tag')} that the label files no longer give.")
+    data = {"photos": report.photos, "regions": report.regions, "skipped": [asdict(each) for each in report.skipped]}
+    output.emit(
+        as_json,
+        data | {name: value for name in ("unsupported", "missing") if (value := getattr(report, name))},
+        f"Imported {output.count(report.photos, 'photo')} ({report.new:,} new), "
+        f"{output.count(report.regions, 'region')} and "
+        f"{output.count(report.words, 'word')} into “{dataset}”; skipped {len(report.skipped):,}.",
+    )
+
+
+def _tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{kind} × {count:,}" for kind, count in counts.items())

@@ -10,6 +10,8 @@ HANDLERS = {
     "prepare": "annor_web.tagging.model.Prepare",
     "embed": "annor_web.tagging.parts.Embeddings",
     "describe": "annor_web.tagging.parts.Features",
+    "import": "annor_web.exchange.importing.job.Importing",
+    "export": "annor_web.exchange.exporting.job.Exporting",
     "consensus": "annor_web.labelling.jobs.Recompute",
     "rank": "annor_web.labelling.jobs.Rank",
 }

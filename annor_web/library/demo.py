@@ -1,8 +1,8 @@
 """Sample photos for a first look."""
 
-from annor_web.library.importing import store_record
+from annor_web.exchange.importing.photos import import_photos
 from annor_web.library.models import Dataset
-from annotation.formats.records import PhotoRecord
+from annotation.formats.records import Collection, PhotoRecord
 from indexing.photos.samples import sample_path
 
 NOTE = "Sample photos from scikit-image, with model-labelled keywords. Nothing here teaches the tagger."
@@ -27,5 +27,5 @@ def load_demo() -> None:
     dataset, _ = Dataset.objects.get_or_create(
         owner=None, name="Demo photos", defaults={"note": NOTE, "teaches": False}
     )
-    for name, keywords in KEYWORDS.items():
-        store_record(dataset, False, PhotoRecord(sample_path(name), name, keywords.split(", ")))
+    photos = [PhotoRecord(sample_path(name), name, keywords.split(", ")) for name, keywords in KEYWORDS.items()]
+    import_photos(Collection(photos), dataset, complete=False, parts=[])

@@ -34,11 +34,19 @@ def save(key: str, kind: str, file: IO[bytes]) -> None:
     default_storage.save(name_of(key, kind), File(file))
 
 
-def save_rendition(key: str, kind: str, image: Image.Image) -> None:
-    small, encoded = image.copy(), io.BytesIO()
+def render(kind: str, image: Image.Image) -> io.BytesIO:
+    small, jpeg = image.copy(), io.BytesIO()
     small.thumbnail((RENDITIONS[kind], RENDITIONS[kind]))
-    small.save(encoded, "JPEG", quality=85)
-    save(key, kind, encoded)
+    small.save(jpeg, "JPEG", quality=85)
+    return jpeg
+
+
+def save_rendition(key: str, kind: str, image: Image.Image) -> None:
+    save(key, kind, render(kind, image))
+
+
+def is_lost(key: str, kind: str = ORIGINAL) -> bool:
+    return not default_storage.exists(name_of(key, kind))
 
 
 def open_file(photo: Photo, kind: str = ORIGINAL) -> IO[bytes]:
@@ -47,7 +55,7 @@ def open_file(photo: Photo, kind: str = ORIGINAL) -> IO[bytes]:
         if cause := trouble(photo):
             raise BadPhotoError(cause)
         return open_photo(location(photo))
-    if not default_storage.exists(name_of(photo.key, kind)):
+    if is_lost(photo.key, kind):
         if kind == ORIGINAL:
             raise BadPhotoError(LOST)
         side = RENDITIONS[kind] * min(photo.width, photo.height) // max(photo.width, photo.height)
@@ -65,7 +73,7 @@ def delete_files(key: str) -> None:
 def lost_originals() -> list[str]:
     """The names of the photos whose originals should be in the storage, and are not."""
     stored = Photo.with_bin.filter(path="").values_list("key", "name")
-    return [name for key, name in stored if not default_storage.exists(name_of(key, ORIGINAL))]
+    return [name for key, name in stored if is_lost(key)]
 
 
 def checksum(file: IO[bytes]) -> str:
@@ -76,14 +84,10 @@ def checksum(file: IO[bytes]) -> str:
     return digest.hexdigest()
 
 
-def encoded(path: Path) -> str:
-    """As `Photo.path` holds it. A file's name need not be valid text."""
-    return quote(os.fsencode(os.path.abspath(path)))  # noqa: PTH100  Links are the owner's way of moving things.
-
-
 def lying_at(path: Path, file: IO[bytes]) -> dict[str, Any]:
     """The fields of a photo whose original is this open file, left where it is."""
-    return {"path": encoded(path), "modified": os.fstat(file.fileno()).st_mtime_ns}
+    # Links stay as they are: the owner may point one elsewhere. A file's name need not be valid text.
+    return {"path": quote(os.fsencode(path.absolute())), "modified": os.fstat(file.fileno()).st_mtime_ns}
 
 
 def location(photo: Photo) -> Path:

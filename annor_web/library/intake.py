@@ -12,8 +12,10 @@ from PIL import Image
 from annor_web.accounts.models import User
 from annor_web.jobs import queue
 from annor_web.jobs.models import Job
-from annor_web.library import changes, files
+from annor_web.library import changes, files, labels
+from annor_web.library.details import details_of, set_details
 from annor_web.library.models import Dataset, Photo, Status
+from annotation.formats.embedded import read_embedded
 from indexing.photos.decode import check_size, decode
 
 MAX_NAME = 1000
@@ -42,7 +44,15 @@ def uploads_of(user: User) -> Dataset:
 def upload(dataset: Dataset, name: str, file: IO[bytes]) -> Intake:
     # Each photo queues behind the dataset's own backlog, so one member's folder never holds up another.
     backlog = dataset.photos.filter(status=Status.WAITING).count()
-    return take_in(dataset, name, file, lambda photo: request_tags(photo, queue.URGENT + backlog))
+    keywords, details = read_embedded(file)
+
+    def then(photo: Photo) -> Jobs:
+        if keywords:
+            labels.import_keywords(photo, keywords, photo.covered)
+        set_details(photo, details_of(photo).over(details))
+        return request_tags(photo, queue.URGENT + backlog)
+
+    return take_in(dataset, name, file, then)
 
 
 def request_tags(photo: Photo, priority: int = queue.URGENT, wake_workers: bool = True) -> Jobs:

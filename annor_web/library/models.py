@@ -118,7 +118,7 @@ class Label(models.Model):
     present = models.BooleanField()
     origin = models.SmallIntegerField(choices=Origin)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    # For a keyword from a table: which table, and under which file name. Importing that again replaces it.
+    # For an imported keyword: which label file, and under which photo name. Importing that again replaces it.
     source = models.TextField(default="")
     created = models.DateTimeField(auto_now_add=True)
     withdrawn = models.DateTimeField(null=True)

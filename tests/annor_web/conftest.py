@@ -97,7 +97,8 @@ def worker():
 @pytest.fixture
 def shared(tmp_path):
     """Imports a folder, and gives its photos' ids by name."""
-    from annor_web.library.importing import import_photos, shared_dataset
+    from annor_web.exchange.importing.datasets import shared_dataset
+    from annor_web.exchange.importing.photos import import_photos
     from annotation.formats.folder import read_folder
     from tests.photos import write_folder
 

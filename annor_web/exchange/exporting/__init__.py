@@ -1,0 +1,1 @@
+"""Taking photos and labels out, in the formats of other tools."""

@@ -1,0 +1,1 @@
+"""Bringing photos and labels into a shared dataset."""

@@ -1,0 +1,35 @@
+"""What an import would bring."""
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import PurePosixPath
+from typing import Any
+
+from annor_web.exchange.importing.datasets import find_dataset
+from annor_web.exchange.importing.labelling import files_imported
+from annor_web.exchange.importing.opening import Opened
+from annotation.formats.records import Details
+
+
+def preview(opened: Opened) -> dict[str, Any]:
+    """No photo is decoded for it, so a damaged one, or a region that does not fit, shows only in the import."""
+    found, dataset = opened.collection, find_dataset(opened.dataset)
+    words = Counter(word for photo in found.photos for word in photo.keywords)
+    earlier = files_imported(dataset) if dataset and found.formats else set()
+    return {
+        "dataset": dataset.name if dataset else opened.dataset,
+        "in_dataset": dataset.photos.count() if dataset else 0,
+        "photos": len(found.photos),
+        "labels_only": bool(opened.known),
+        "labelled": sum(bool(photo.keywords) for photo in found.photos),
+        "with_details": sum(photo.details != Details() for photo in found.photos),
+        "regions": sum(len(photo.regions) for photo in found.photos),
+        "formats": dict(Counter(found.formats.values())),
+        "shapes": dict(found.shapes),
+        "unsupported": dict(found.unsupported),
+        "words": [{"tag": word, "photos": count} for word, count in words.most_common()],
+        "replaces": [name for name in found.formats if PurePosixPath(name).name in earlier],
+        "missing": found.missing,
+        "skipped": [asdict(each) for each in found.skipped],
+        "passed_over": found.passed_over,
+    }
