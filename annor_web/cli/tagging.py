@@ -17,12 +17,16 @@ if TYPE_CHECKING:
 @options.method
 @click.option("--top", metavar="N", type=click.IntRange(1), help="Give the N best tags, however unsure.")
 @options.vocabulary
+@click.option("--write-xmp", is_flag=True, help="Add the tags to each photo's XMP sidecar, as machine tags.")
 @options.as_json
-def tag(paths: list[Path], method: str, top: int | None, vocabulary: list[str] | None, as_json: bool) -> None:
+def tag(
+    paths: list[Path], method: str, top: int | None, vocabulary: list[str] | None, write_xmp: bool, as_json: bool
+) -> None:
     """Tag photos, or folders of them, from the shared datasets' labels. No photo is stored."""
     files, skipped = options.photo_files(paths)
     output.note_skipped(skipped)
     set_up()
+    from annor_web.exchange.sidecars import with_sidecar
     from annor_web.library.access import teaching_datasets
     from annor_web.library.labels import in_force
     from annor_web.tagging.files import tag_files
@@ -34,7 +38,8 @@ def tag(paths: list[Path], method: str, top: int | None, vocabulary: list[str] |
         output.note(f"{method} learns from labelled photos alone, and no shared dataset has any. See `annor import`.")
     output.note(incompleteness(part_of(method), teaching_datasets(None), labelled=True))
     with output.progress("Tagging", len(files), disable=sys.stdout.isatty()) as bar:
-        for result in tag_files(files, method, top, vocabulary):
+        results = tag_files(files, method, top, vocabulary)
+        for result in map(with_sidecar, files, results) if write_xmp else results:
             bar.update()
             if isinstance(result, Skipped):
                 skipped.append(result)

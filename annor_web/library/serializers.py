@@ -2,6 +2,7 @@
 
 from rest_framework import serializers
 
+from annor_web.library import details, files
 from annor_web.library.models import Dataset, Origin, Photo
 from annotation.methods import DEFAULT_METHOD, METHODS
 
@@ -75,12 +76,18 @@ class TaggedPhotoSerializer(PhotoSerializer):
     rejected = TagSerializer(source="found.rejected", many=True)
     error = serializers.CharField(source="found.error", help_text="Why there are no suggestions, if something failed.")
     notice = serializers.CharField(source="found.notice", help_text="Set while the method's index is incomplete.")
+    taken = serializers.DateTimeField(format="%Y-%m-%dT%H:%M:%S", allow_null=True, help_text="On the camera's clock.")
+    trouble = serializers.SerializerMethodField(help_text="Set if an original left in place is missing or has changed.")
 
     class Meta(PhotoSerializer.Meta):
         fields = [
             *PhotoSerializer.Meta.fields,
             *("other_names", "size", "described", "method", "error", "notice", "tags", "maybe", "rejected"),
+            *(*details.FIELDS, "trouble"),
         ]
+
+    def get_trouble(self, photo: Photo) -> str:
+        return files.trouble(photo)
 
 
 class MethodSerializer(serializers.Serializer):

@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from annor_web.api.requests import user_of
-from annor_web.library import access
+from annor_web.library import access, files
 from annor_web.library.models import Photo
 from annotation.methods import METHODS
 from indexing.photos.decode import MAX_BYTES
@@ -35,6 +35,7 @@ def photo(request: HttpRequest, pk: int) -> HttpResponse:
     grid = Photo.objects.filter(dataset__in=access.own_and_shared(user.pk) if whole else [shown.dataset])
     context = {
         "photo": shown,
+        "trouble": files.trouble(shown),
         "whole": whole,
         "methods": list(METHODS),
         "newer": grid.filter(pk__gt=pk).order_by("pk").first(),

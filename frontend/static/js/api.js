@@ -16,14 +16,18 @@ export async function call(method, path, body) {
   return data;
 }
 
-/** Only XMLHttpRequest reports the progress of an upload in every browser. */
 export function uploadPhoto(file, dataset, onProgress) {
   const form = new FormData();
   form.append("file", file);
   if (dataset) form.append("dataset", dataset);
+  return sendForm("/photos", form, onProgress);
+}
+
+/** Only XMLHttpRequest reports the progress of an upload in every browser. */
+export function sendForm(path, form, onProgress) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
-    request.open("POST", `${ROOT}/photos`);
+    request.open("POST", ROOT + path);
     request.responseType = "json";
     request.setRequestHeader("X-CSRFToken", csrf());
     request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
