@@ -1,0 +1,222 @@
+import io
+import json
+import zipfile
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+from PIL import ExifTags, Image
+
+from annor_web.exchange import transfers
+from annor_web.exchange.importing.labelling import Labeller
+from annor_web.exchange.models import Import
+from annor_web.jobs import runner
+from annor_web.labelling.models import Region
+from annor_web.library import changes
+from annor_web.library.labels import in_force
+from annor_web.library.models import Dataset, Label, Photo
+from tests.photos import encode, image, jpeg, write_folder
+
+pytestmark = pytest.mark.usefixtures("unindexed")
+
+XMP = b"""<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/">
+<dc:subject><rdf:Bag><rdf:li>Whiskers</rdf:li></rdf:Bag></dc:subject>
+<dc:title><rdf:Alt><rdf:li xml:lang="x-default">&lt;b&gt;Chelsea</rdf:li></rdf:Alt></dc:title>
+</rdf:Description></rdf:RDF></x:xmpmeta>"""
+
+
+def described():
+    exif = Image.Exif()
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2019:06:01 23:30:00"
+    return encode(image("cat"), xmp=XMP, exif=exif)
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def coco(*words, name="cat.jpg"):
+    return json.dumps(
+        {
+            "images": [{"id": 1, "file_name": name}],
+            "categories": [{"id": number, "name": word} for number, word in enumerate(words)],
+            "annotations": [{"image_id": 1, "category_id": n, "bbox": [5, 5, 20, 20]} for n in range(len(words))],
+        }
+    )
+
+
+def tags():
+    return sorted(set(in_force().filter(present=True).values_list("photo__name", "word")))
+
+
+def stored(settings):
+    return [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
+
+
+def test_a_preview_stores_nothing_and_starting_imports_it(bucket, admin, bring, settings):
+    files = {"trip/cat.jpg": jpeg("cat"), "trip/a.json": coco("ear"), "trip/notes.pdf": "x", "__MACOSX/._x": "x"}
+    row = bring({"download.zip": zipped(files | {"trip/keywords.csv": "file,keywords\ngone.jpg,x"})}, start=False)
+    found = row["preview"]
+    assert (row["state"], found["photos"], found["regions"], found["missing"]) == ("previewed", 1, 1, ["gone.jpg"])
+    assert (found["dataset"], found["passed_over"], Dataset.objects.count()) == ("download", ["notes.pdf"], 0)
+    assert b"Import 1 photo" in admin.get(f"/exchange/imports/{row['id']}").content
+
+    assert admin.call("post", f"/imports/{row['id']}/start", dataset="Cats").json()["state"] == "importing"
+    runner.drain()
+    report = admin.call("get", f"/imports/{row['id']}").json()["report"]
+    assert (report["photos"], report["regions"], report["counts"]["skipped"]) == (1, 1, 1)
+    assert (tags(), Dataset.objects.get().name) == ([("cat.jpg", "ear")], "Cats")
+    assert sorted(path.parts[-3] for path in stored(settings)) == ["originals", "thumbnails"]
+    assert not list((settings.HOME / "scratch").iterdir())
+
+
+def test_a_large_file_comes_in_pieces_in_any_order_and_a_gap_is_named(admin):
+    data, row = zipped({"cat.jpg": jpeg("cat")}), admin.call("post", "/imports").json()["id"]
+
+    def send(*offsets):
+        for offset in offsets:
+            piece = {"file": io.BytesIO(data[offset : offset + 20_000]), "name": "a.zip", "offset": offset}
+            assert admin.post(f"/api/v1/imports/{row}/files", piece).status_code == 204
+        admin.call("post", f"/imports/{row}/start")
+        runner.drain()
+        return admin.call("get", f"/imports/{row}").json()
+
+    assert "starts at byte 0" in send(20_000)["error"]
+    assert send(*range(0, len(data), 20_000))["report"]["photos"] == 1
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"name": "../cat.jpg"},
+        {"name": "/tmp/cat.jpg"},
+        {"name": "x" * 300},
+        {"name": ["a.jpg", "b.jpg"]},
+        {"in_place": True},
+        {"path": "/"},
+        {"path": "relative", "file": []},
+        {"path": "/no/such/folder", "file": []},
+    ],
+)
+def test_a_bad_request_is_refused_and_leaves_nothing(admin, settings, given):
+    response = admin.post("/api/v1/imports", {"file": io.BytesIO(b"x")} | given)
+    assert (response.status_code, Import.objects.count(), stored(settings)) == (400, 0, [])
+
+
+def test_only_admins_import(member, tmp_path):
+    assert member.call("post", "/imports", path=str(tmp_path)).status_code == 403
+    assert member.get("/exchange").status_code == 403
+
+
+def test_it_asks_which_column_has_the_keywords(admin, bring):
+    row = bring({"set/cat.jpg": jpeg("cat"), "set/keywords.csv": "file,animal,place\ncat.jpg,tabby,sofa"})
+    assert (row["state"], row["choices"], Photo.objects.count()) == ("asking", ["animal", "place"], 0)
+    admin.call("post", f"/imports/{row['id']}/start", keyword_column="place")
+    runner.drain()
+    assert tags() == [("cat.jpg", "sofa")]
+
+
+def test_a_corrected_file_replaces_what_it_said_however_it_arrives(bucket, bring, tmp_path):
+    (tmp_path / "set").mkdir()
+    for name, data in {"cat.jpg": jpeg("cat"), "a.json": coco("eer", "eye").encode(), "b.json": coco("paw").encode()}.items():
+        (tmp_path / "set" / name).write_bytes(data)
+    bring(tmp_path / "set")
+    row = bring({"a.json": coco("ear", "eye")}, dataset="SET")
+    assert (row["preview"]["labels_only"], row["preview"]["replaces"], row["report"]["withdrawn"]) == (True, ["a.json"], 1)
+    words = ["ear", "eye", "paw"]
+    assert [word for _, word in tags()] == Dataset.objects.get().exhaustive == words
+    assert sorted(Region.objects.filter(withdrawn=None).values_list("word", flat=True)) == words
+    bring({"x.zip": zipped({"annotations/a.json": coco()})}, dataset="set")
+    assert (tags(), Region.objects.filter(withdrawn=None).count()) == ([("cat.jpg", "paw")], 1)
+
+
+def test_a_label_file_that_cannot_be_read_withdraws_nothing(bring):
+    bring({"set/cat.jpg": jpeg("cat"), "set/a.json": coco("ear")})
+    bring({"set/cat.jpg": jpeg("cat"), "set/a.json": coco("ear")[:-9]})
+    assert tags() == [("cat.jpg", "ear")]
+
+
+def test_a_table_speaks_only_of_its_own_photos(bring):
+    for subject in ("cat", "coffee"):
+        table = f"file,keywords\n{subject}.jpg,{subject}"
+        bring({f"{subject}.jpg": jpeg(subject), "keywords.csv": table}, dataset="set")
+    bring({"keywords.csv": "file,keywords\ncat.jpg,"}, dataset="set")
+    assert tags() == [("coffee.jpg", "coffee")]
+    assert list(Photo.objects.filter(covered=True).values_list("name", flat=True)) == ["coffee.jpg"]
+
+
+def test_labels_for_a_name_that_two_photos_share_go_to_neither(bring):
+    for subject in ("cat", "coffee"):
+        bring({"1.jpg": jpeg(subject)}, dataset="set")
+    row = bring({"keywords.csv": "file,keywords\n1.jpg,pet"}, dataset="set")
+    assert (tags(), "could be" in row["preview"]["skipped"][0]["reason"]) == ([], True)
+
+
+def test_copies_keep_all_their_keywords_and_repeating_changes_nothing(bring):
+    files = {}
+    for folder, name in (("a", "1.jpg"), ("b", "1.jpg"), ("c", "2.jpg")):
+        table = f"file,keywords,title\n{name},{folder}{folder},Title {folder}"
+        files |= {f"{folder}/{name}": jpeg("cat"), f"{folder}/keywords.csv": table}
+    bring(files)
+    before = [list(model.objects.values()) for model in (Dataset, Photo, Label)]
+    assert [word for _, word in tags()] == ["aa", "bb", "cc"]
+    assert bring(files)["report"]["new"] == 0
+    assert [list(model.objects.values()) for model in (Dataset, Photo, Label)] == before
+
+
+def test_embedded_keywords_are_partial_and_details_are_shown(admin, bring):
+    bring({"cat.jpg": described(), "coffee.jpg": jpeg("coffee"), "keywords.csv": "file,keywords\ncoffee.jpg,drink"})
+    photo = Photo.objects.get(name="cat.jpg")
+    assert (photo.covered, photo.dataset.exhaustive, list(admin.tags(photo.pk))) == (False, ["drink"], ["whiskers"])
+    assert [admin.photo(photo.pk)[name] for name in ("title", "taken")] == ["<b>Chelsea", "2019-06-01T23:30:00"]
+    page = admin.get(f"/photos/{photo.pk}").content.decode()
+    assert all(text in page for text in ("&lt;b&gt;Chelsea", "1 June 2019, 23:30"))
+
+
+def test_new_details_are_announced(bring):
+    bring({"cat.jpg": described()}, dataset="set")
+    dataset = Dataset.objects.get()
+    bring({"keywords.csv": "file,keywords,caption\ncat.jpg,,On the sofa"}, dataset="set")
+    assert list(changes.since(dataset, dataset.revision)[1].values_list("title", "caption")) == [("<b>Chelsea", "On the sofa")]
+
+
+def test_a_members_upload_brings_its_keywords_and_details(member):
+    photo = member.send(described()).json()["id"]
+    assert (member.tags(photo)["whiskers"]["origin"], member.photo(photo)["title"]) == ("import", "<b>Chelsea")
+    assert member.get(f"/api/v1/photos/{photo}/original").getvalue() == described()
+
+
+def test_a_stopped_import_goes_on(admin, bring, tmp_path, monkeypatch):
+    folder = write_folder(tmp_path / "set", {"cat": "pet"}, shots=range(4))
+    row = bring(folder, start=False)["id"]
+
+    def stop_after(labeller, batch, add=Labeller.add):
+        add(labeller, batch)
+        shown = admin.call("get", f"/imports/{row}").json()["progress"]
+        assert (shown["step"], shown["done"], shown["total"], shown["seconds_left"] > 0) == ("Importing", 1, 4, True)
+        admin.call("post", f"/imports/{row}/stop")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Labeller, "add", stop_after)
+        patch.setattr("annor_web.exchange.importing.photos.BATCH", 1)
+        patch.setattr("annor_web.exchange.steps.INTERVAL", 0)
+        admin.call("post", f"/imports/{row}/start")
+        runner.drain()
+    assert (b"It was stopped." in admin.get(f"/exchange/imports/{row}").content, len(tags())) == (True, 1)
+    admin.call("post", f"/imports/{row}/start")
+    runner.drain()
+    assert (admin.call("get", f"/imports/{row}").json()["report"]["photos"], Label.objects.count()) == (4, 4)
+
+
+def test_an_upload_that_nobody_confirms_is_cleared_away(bring, settings):
+    bring({"cat.jpg": jpeg("cat")}, start=False)
+    transfers.clear_away()
+    assert len(stored(settings)) == 1
+    Import.objects.update(touched=timezone.now() - timedelta(days=8))
+    transfers.clear_away()
+    assert (Import.objects.count(), stored(settings)) == (0, [])
