@@ -15,6 +15,7 @@ urlpatterns = [
     path("join/<str:secret>", accounts.join, name="join"),
     path("account", accounts.account, name="account"),
     path("people", accounts.people, name="people"),
+    path("", include("annor_web.admin.urls")),
     path("", include("annor_web.labelling.urls")),
     path("", include("annor_web.exchange.urls")),
     path("healthz", views.health),

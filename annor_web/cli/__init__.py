@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from annor_web.cli import backup, doctor, evaluate, exporting, importing, reindex, search, serving, tagging, users
+from annor_web.cli import admin, backup, doctor, evaluate, exporting, importing, reindex, search, serving, tagging, users
 from annor_web.failures import plain_message
 
 
@@ -24,6 +24,8 @@ for command in (
     tagging.tag,
     search.search,
     reindex.reindex,
+    admin.words,
+    admin.jobs,
     evaluate.evaluate,
     users.user,
     backup.backup,

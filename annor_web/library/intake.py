@@ -12,7 +12,7 @@ from PIL import Image
 from annor_web.accounts.models import User
 from annor_web.jobs import queue
 from annor_web.jobs.models import Job
-from annor_web.library import changes, files, labels
+from annor_web.library import changes, files, labels, removal
 from annor_web.library.details import details_of, set_details
 from annor_web.library.models import Dataset, Photo, Status
 from annotation.formats.embedded import read_embedded
@@ -78,7 +78,7 @@ def take_in(dataset: Dataset, name: str, file: IO[bytes], then: Callable[[Photo]
     digest = files.checksum(file)
     name = name[-MAX_NAME:]
     same = dataset.photos.filter(sha256=digest)
-    if not same.exists():
+    if not (same.exists() or removal.take_back(dataset, digest, file)):
         with files.decoding:
             decoded = decode(file)
         photo = Photo(dataset=dataset, name=name, sha256=digest, key=uuid.uuid4().hex, size=size, **fields)

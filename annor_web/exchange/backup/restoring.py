@@ -47,7 +47,7 @@ class Outcome:
 def restore(path: Path, progress: Progress = unwatched) -> Outcome:
     """If it fails before the records are in, the installation is left with no data, and it can be tried again."""
     with setup_lock(settings.HOME), open_backup(path) as (archive, manifest):
-        if User.objects.exists() or Dataset.objects.exists():
+        if User.objects.exists() or Dataset.with_bin.exists():
             raise AnnorError(f"{settings.HOME} has data already. Name an empty folder in ANNOR_HOME.")
         _verify_index(archive)
         try:
