@@ -126,7 +126,7 @@ def queue_unindexed() -> int:
     broken = set(_stuck().values_list("pk", flat=True))
     for part in PARTS:
         for pk in _unindexed(part):
-            Photo.objects.filter(pk=pk).update(**part.undone)
+            Photo.with_bin.filter(pk=pk).update(**part.undone)
             broken.add(pk)
     for pk in broken:
         request_tags(Photo(pk=pk), wake_workers=False)
@@ -143,4 +143,4 @@ def _stuck() -> QuerySet[Photo]:
 
 
 def _unindexed(part: Part) -> set[int]:
-    return set(Photo.objects.filter(**part.done).values_list("pk", flat=True)) - tagger(part.method).indexed()
+    return set(kept_photos().filter(**part.done).values_list("pk", flat=True)) - tagger(part.method).indexed()

@@ -69,7 +69,9 @@ def rewind(state: list[list[str]]) -> Apps:
             for model in apps.get_models():
                 editor.delete_model(model)
             MigrationRecorder(connection).flush()
-        MigrationExecutor(connection).migrate(wanted)
+        executor = MigrationExecutor(connection)
+        plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+        executor.migrate(wanted, [step for step in plan if (step[0].app_label, step[0].name) in wanted])
     return MigrationExecutor(connection).loader.project_state(wanted).apps
 
 

@@ -109,7 +109,7 @@ export class Uploads {
       `${tagged} of ${total} tagged${this.#timeLeft?.(tagged + failed, total) ?? ""}`,
       failed && `${failed} failed`,
       others.length && `not photos: ${named}`,
-      others.includes("keywords.csv") && "to bring in keywords, use “annor import”",
+      others.includes("keywords.csv") && "to bring in keywords, use “annor import” or Admin › Import",
     ].filter(Boolean).join(" · ");
     Object.assign($("progress", this.#tray), { max: total || 1, value: tagged + failed, hidden: this.#settled() });
     $("#uploads-clear").hidden = !this.#settled();

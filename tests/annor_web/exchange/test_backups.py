@@ -80,7 +80,7 @@ def manifest_with(**fields):
 def test_a_restored_site_has_every_row_and_gives_the_same_answers(
     bucket, member, shared, cat, launch, crowd, file, move_house
 ):
-    shared({"cat": "pet", "coffee": "drink"}, shots=(1,))
+    shared({"cat": "pet", "coffee": "drink"}, shots=(2,))
     member.call("put", f"/photos/{cat}/regions", regions=[region("ear")])
     member.delete(f"/api/v1/photos/{cat}/tags/tabby")
     crowd[0].label(launch(crowd, photos=0, dataset="shared", words=["cow"]))
@@ -97,7 +97,7 @@ def test_a_restored_site_has_every_row_and_gives_the_same_answers(
         return rows, [member.get(f"/api/v1/photos/{cat}{path}").getvalue() for path in paths]
 
     before = everything()
-    assert b"cat1.jpg" in before[1][2]
+    assert b"cat2.jpg" in before[1][2]
     assert back_up(file).photos == 3
     move_house()
     outcome = restore(file)

@@ -1,6 +1,6 @@
 // Sending files for an import. If the connection drops, it goes on from the piece that failed.
 
-import "./actions.js";
+import "./page.js";
 import { call, sendForm } from "../api.js";
 import { $, reporting } from "../dom.js";
 import { estimator } from "../time.js";
@@ -69,8 +69,8 @@ async function* under(entry) {
 }
 
 addEventListener("beforeunload", holdOn);
-for (const button of document.querySelectorAll("[data-opens]")) {
-  const input = $(button.dataset.opens);
+for (const button of document.querySelectorAll("[data-picks]")) {
+  const input = $(button.dataset.picks);
   button.addEventListener("click", () => input.click());
   input.addEventListener(
     "change",
