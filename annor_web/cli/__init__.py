@@ -6,7 +6,19 @@ import sys
 
 import click
 
-from annor_web.cli import admin, backup, doctor, evaluate, exporting, importing, reindex, search, serving, tagging, users
+from annor_web.cli import (
+    admin,
+    backup,
+    doctor,
+    evaluate,
+    exporting,
+    importing,
+    reindex,
+    search,
+    serving,
+    tagging,
+    users,
+)
 from annor_web.failures import plain_message
 
 

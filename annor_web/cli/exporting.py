@@ -81,5 +81,7 @@ def _id_of(rows: "QuerySet[Any]", name: str | None, noun: str) -> int | None:
     if len(found) > 1:
         raise click.ClickException(f"Several are named “{name}”. Give an id instead: {', '.join(map(str, found))}.")
     if not found:
-        raise click.ClickException(f"There is no {noun} named “{name}”. There are: {', '.join(names.values()) or 'none'}.")
+        raise click.ClickException(
+            f"There is no {noun} named “{name}”. There are: {', '.join(names.values()) or 'none'}."
+        )
     return int(found[0])

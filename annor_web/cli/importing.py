@@ -116,7 +116,8 @@ def _show_preview(opened: "Opened", as_json: bool) -> None:
         "Words": words and f"{len(words):,}: {', '.join(words[:12])}{', …' * (len(words) > 12)}",
         "Regions": found["regions"] and f"{found['regions']:,}, from {_tally(found['shapes'])}",
         "Cannot hold": _tally(found["unsupported"]),
-        "Replaces": found["replaces"] and f"what {found['replaces'][0]}{', …' * (len(found['replaces']) > 1)} said before",
+        "Replaces": found["replaces"]
+        and f"what {found['replaces'][0]}{', …' * (len(found['replaces']) > 1)} said before",
         "Skipped": found["skipped"] and f"{len(found['skipped']):,}",
     }
     output.note_skipped(opened.collection.skipped)

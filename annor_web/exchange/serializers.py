@@ -46,14 +46,14 @@ class ImportSerializer(TransferSerializer):
 class Switch(serializers.BooleanField):
     """A form that leaves it out says nothing, where DRF would read "no"."""
 
-    default_empty_html = serializers.empty  # type: ignore[assignment]
+    default_empty_html = serializers.empty
 
 
 class ImportOptionsSerializer(serializers.Serializer):
     dataset = serializers.CharField(
         required=False, allow_blank=True, max_length=100, help_text="A shared dataset. By default, the folder's name."
     )
-    partial = Switch(required=False, help_text="A photo may show words that its labels leave out.")
+    partial = Switch(required=False, help_text="A photo may show words that its labels leave out.")  # type: ignore[assignment]
     in_place = Switch(required=False, help_text="Leave the photos at `path`, and only read them.")
     folder_names = Switch(required=False, help_text="Take the folders that a photo lies in as keywords.")
     keyword_column = serializers.CharField(required=False, allow_blank=True, max_length=1000)

@@ -50,5 +50,7 @@ def discard(transfer: Transfer) -> None:
 
 def clear_away() -> None:
     for model in (Import, Export):
-        for transfer in model.objects.filter(touched__lt=timezone.now() - model.KEPT).exclude(job__state__in=UNFINISHED):
+        for transfer in model.objects.filter(touched__lt=timezone.now() - model.KEPT).exclude(
+            job__state__in=UNFINISHED
+        ):
             discard(transfer)

@@ -44,14 +44,18 @@ def undo(photo: Photo, text: str, author: User) -> None:
         announce(photo)
 
 
-def import_keywords(photo: Photo, words: Collection[str], covered: bool, source: str = "", present: bool = True) -> None:
+def import_keywords(
+    photo: Photo, words: Collection[str], covered: bool, source: str = "", present: bool = True
+) -> None:
     """Words that a named `source` gave before, and no longer gives, are withdrawn. Call it in a transaction."""
     if aliases := vocabulary.aliases_on(photo, words):
         words = vocabulary.respelled(words, aliases)
         vocabulary.respell_exhaustive(photo.dataset_id, aliases)
     earlier = in_force().filter(photo=photo, origin=Origin.IMPORT, source=source, present=present)
     had = set(earlier.values_list("word", flat=True))
-    new = [Label(photo=photo, word=w, present=present, origin=Origin.IMPORT, source=source) for w in words if w not in had]
+    new = [
+        Label(photo=photo, word=w, present=present, origin=Origin.IMPORT, source=source) for w in words if w not in had
+    ]
     if dropped := source and had.difference(words):
         earlier.filter(word__in=dropped).update(withdrawn=timezone.now())
     if new or dropped or covered != photo.covered:

@@ -41,19 +41,19 @@ def back_up(path: Path, with_photos: bool = True, progress: Progress = unwatched
         with records.snapshot():
             state = records.migration_state()
             records.dump(archive)
-            photos = list(Photo.with_bin.order_by("pk").values_list("pk", "key", "name", "path", named=True))
-        outcome = Outcome(len(photos), sum(bool(photo.path) for photo in photos))
-        ids = [photo.pk for photo in photos]
+            photos = list(Photo.with_bin.order_by("pk").values_list("pk", "key", "name", "path"))
+        outcome = Outcome(len(photos), sum(bool(lies_at) for *_, lies_at in photos))
+        ids = [pk for pk, *_ in photos]
         index.dump(archive, store_of(generation), ids, partial(progress, "Copying the index"))
-        for done, photo in enumerate(photos if with_photos else ()):
+        for done, (pk, key, name, lies_at) in enumerate(photos if with_photos else ()):
             progress("Copying photos", done, len(photos))
-            _copy(archive, files.name_of(photo.key, "thumbnail"))
-            if photo.path or _copy(archive, files.name_of(photo.key, files.ORIGINAL)):
+            _copy(archive, files.name_of(key, "thumbnail"))
+            if lies_at or _copy(archive, files.name_of(key, files.ORIGINAL)):
                 continue
-            if Photo.with_bin.filter(pk=photo.pk).exists():
-                outcome.skipped.append(Skipped(photo.name, f"{files.LOST} Its labels are in the backup."))
+            if Photo.with_bin.filter(pk=pk).exists():
+                outcome.skipped.append(Skipped(name, f"{files.LOST} Its labels are in the backup."))
             else:
-                deleted.append(photo.pk)
+                deleted.append(pk)
         outcome.photos -= len(deleted)
         Manifest(FORMAT, version("annor"), timezone.now().isoformat(), state, generation.format, deleted).write(archive)
     return outcome

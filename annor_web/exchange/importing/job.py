@@ -36,7 +36,9 @@ def request(row: Import, confirmed: bool, options: dict[str, Any]) -> None:
     vars(row).update(options, confirmed=confirmed, question="", choices=[])
     if row.path:
         if not Path(row.path).is_absolute() or not os.path.exists(row.path):  # noqa: PTH110  It never raises.
-            raise AnnorError(f"The server has no {row.path}. Give the full path of a folder or file that Annor can read.")
+            raise AnnorError(
+                f"The server has no {row.path}. Give the full path of a folder or file that Annor can read."
+            )
         if row.in_place:
             check_in_place(Path(row.path))
     elif row.in_place:
@@ -70,7 +72,9 @@ class Importing(Handler):
             # Until the model is there, photos wait for their first tags in the queue.
             parts = [part for part in PARTS if part.ready()]
             dataset = shared_dataset(opened.dataset)
-            report = import_photos(opened.collection, dataset, not row.partial, progress, parts, row.in_place, opened.known)
+            report = import_photos(
+                opened.collection, dataset, not row.partial, progress, parts, row.in_place, opened.known
+            )
         transfers.record(row, report=transfers.shortened(asdict(report)))
         transfers.delete_files(row)
         row.pieces.all().delete()

@@ -102,7 +102,9 @@ def import_photos(
         set_exhaustive(dataset, lambda words: words.union(collection.complete_words))
     for batch in batches(stored(), BATCH):
         labeller.add(batch)
-    set_exhaustive(dataset, lambda words: words.intersection(imported.filter(withdrawn=None).values_list("word", flat=True)))
+    set_exhaustive(
+        dataset, lambda words: words.intersection(imported.filter(withdrawn=None).values_list("word", flat=True))
+    )
     report.withdrawn = imported.exclude(withdrawn=None).count() - withdrawn
 
     failed = _unindexed(dataset, seen, parts)

@@ -35,7 +35,9 @@ def receive(upload: Import, files: Sequence[File], names: Sequence[str], offset:
     if len({piece.name for piece in pieces}) < len(pieces):
         raise AnnorError("Two files have the same name. Give each its path in `name`.")
     # The rows come first, so that no file is ever left with nothing to clear it away.
-    Piece.objects.bulk_create(pieces, update_conflicts=True, update_fields=["size"], unique_fields=["upload", "stored_as"])
+    Piece.objects.bulk_create(
+        pieces, update_conflicts=True, update_fields=["size"], unique_fields=["upload", "stored_as"]
+    )
     list(in_threads(lambda pair: default_storage.save(pair[0].stored_as, pair[1]), zip(pieces, files, strict=True)))
 
 

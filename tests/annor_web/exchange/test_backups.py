@@ -158,7 +158,9 @@ def test_it_refuses_to_overwrite_data(member, cat, file):
     assert "newer" in member.tags(cat)
 
 
-def test_a_later_release_restores_the_old_tables_and_then_migrates(cat, file, move_house, settings, tmp_path, monkeypatch):
+def test_a_later_release_restores_the_old_tables_and_then_migrates(
+    cat, file, move_house, settings, tmp_path, monkeypatch
+):
     back_up(file)
     move_house()
     package = shutil.copytree(Path(annor_web.library.migrations.__file__).parent, tmp_path / "later_migrations")

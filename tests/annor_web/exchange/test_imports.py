@@ -123,11 +123,19 @@ def test_it_asks_which_column_has_the_keywords(admin, bring):
 
 def test_a_corrected_file_replaces_what_it_said_however_it_arrives(bucket, bring, tmp_path):
     (tmp_path / "set").mkdir()
-    for name, data in {"cat.jpg": jpeg("cat"), "a.json": coco("eer", "eye").encode(), "b.json": coco("paw").encode()}.items():
+    for name, data in {
+        "cat.jpg": jpeg("cat"),
+        "a.json": coco("eer", "eye").encode(),
+        "b.json": coco("paw").encode(),
+    }.items():
         (tmp_path / "set" / name).write_bytes(data)
     bring(tmp_path / "set")
     row = bring({"a.json": coco("ear", "eye")}, dataset="SET")
-    assert (row["preview"]["labels_only"], row["preview"]["replaces"], row["report"]["withdrawn"]) == (True, ["a.json"], 1)
+    assert (row["preview"]["labels_only"], row["preview"]["replaces"], row["report"]["withdrawn"]) == (
+        True,
+        ["a.json"],
+        1,
+    )
     words = ["ear", "eye", "paw"]
     assert [word for _, word in tags()] == Dataset.objects.get().exhaustive == words
     assert sorted(Region.objects.filter(withdrawn=None).values_list("word", flat=True)) == words
@@ -182,7 +190,9 @@ def test_new_details_are_announced(bring):
     bring({"cat.jpg": described()}, dataset="set")
     dataset = Dataset.objects.get()
     bring({"keywords.csv": "file,keywords,caption\ncat.jpg,,On the sofa"}, dataset="set")
-    assert list(changes.since(dataset, dataset.revision)[1].values_list("title", "caption")) == [("<b>Chelsea", "On the sofa")]
+    assert list(changes.since(dataset, dataset.revision)[1].values_list("title", "caption")) == [
+        ("<b>Chelsea", "On the sofa")
+    ]
 
 
 def test_a_members_upload_brings_its_keywords_and_details(member):

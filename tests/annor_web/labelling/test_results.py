@@ -3,12 +3,12 @@ import json
 import pytest
 from shapely import box
 
+from annor_web.exchange.importing.datasets import shared_dataset
+from annor_web.exchange.importing.photos import import_photos
 from annor_web.jobs import runner
 from annor_web.labelling import leases
 from annor_web.labelling.models import Assignment, Region, Submission, Task
 from annor_web.labelling.regions import import_regions
-from annor_web.exchange.importing.datasets import shared_dataset
-from annor_web.exchange.importing.photos import import_photos
 from annor_web.library.models import Label, Photo
 from annotation.formats.registry import read_collection
 from annotation.regions.answers import Outline
