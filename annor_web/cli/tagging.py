@@ -1,4 +1,5 @@
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,9 +19,16 @@ if TYPE_CHECKING:
 @click.option("--top", metavar="N", type=click.IntRange(1), help="Give the N best tags, however unsure.")
 @options.vocabulary
 @click.option("--write-xmp", is_flag=True, help="Add the tags to each photo's XMP sidecar, as machine tags.")
+@click.option("--lightroom", is_flag=True, help="Name new sidecars a.xmp, as Lightroom does, and not a.jpg.xmp.")
 @options.as_json
 def tag(
-    paths: list[Path], method: str, top: int | None, vocabulary: list[str] | None, write_xmp: bool, as_json: bool
+    paths: list[Path],
+    method: str,
+    top: int | None,
+    vocabulary: list[str] | None,
+    write_xmp: bool,
+    lightroom: bool,
+    as_json: bool,
 ) -> None:
     """Tag photos, or folders of them, from the shared datasets' labels. No photo is stored."""
     files, skipped = options.photo_files(paths)
@@ -39,7 +47,7 @@ def tag(
     output.note(incompleteness(part_of(method), teaching_datasets(None), labelled=True))
     with output.progress("Tagging", len(files), disable=sys.stdout.isatty()) as bar:
         results = tag_files(files, method, top, vocabulary)
-        for result in map(with_sidecar, files, results) if write_xmp else results:
+        for result in map(partial(with_sidecar, short_name=lightroom), files, results) if write_xmp else results:
             bar.update()
             if isinstance(result, Skipped):
                 skipped.append(result)

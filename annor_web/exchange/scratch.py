@@ -29,11 +29,11 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def fetch(name: str, target: Path) -> None:
-    """Make a stored file appear at `target`: as a link if the storage is a folder, or else as a copy."""
+    """Make a stored file appear at `target`: as a hard link where that can be, or else as a copy."""
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
-        target.symlink_to(Path(default_storage.path(name)).resolve(strict=True))
-    except NotImplementedError:
+        target.hardlink_to(default_storage.path(name))
+    except (NotImplementedError, OSError):
         with default_storage.open(name) as source, target.open("xb") as copy:
             shutil.copyfileobj(source, copy)
 

@@ -1,17 +1,13 @@
-"""Giving imported photos their keywords, regions and details.
-
-A label's source is `label file/photo`, both by their bare names. So a corrected file replaces what it said before,
-wherever it lies and however it arrives, and the same bytes under another name keep their own keywords.
-"""
+"""Giving imported photos their keywords, regions and details."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
 
 from django.db import transaction
 from django.db.models import QuerySet
 
+from annor_web.exchange.importing.sources import NONE, Sources, bare, files_of
 from annor_web.labelling import regions
 from annor_web.labelling.models import Region
 from annor_web.library import labels
@@ -20,10 +16,6 @@ from annor_web.library.models import Dataset, Label, Origin, Photo
 from annotation.formats.frames import place_regions
 from annotation.formats.records import Collection, PhotoRecord, Skipped
 from annotation.regions.answers import Outline
-from indexing.photos.files import printable
-
-# What is embedded in a photo, or taken from its folders, is only ever added.
-NO_FILE = ""
 
 
 @dataclass
@@ -42,9 +34,9 @@ class Labeller:
         self.regions = 0
         self.skipped: list[Skipped] = []
         self._complete = complete
-        self._files = {_bare(name) for name in collection.formats}
+        self._sources = Sources(collection)
         # Records of one name may be one photo, with one source, so they are held until the last has come.
-        self._to_come = Counter(_bare(record.name) for record in collection.photos)
+        self._to_come = Counter(bare(record.name) for record in collection.photos)
         self._held: dict[str, dict[Photo, list[PhotoRecord]]] = defaultdict(lambda: defaultdict(list))
         self._seen: set[int] = set()
 
@@ -52,7 +44,7 @@ class Labeller:
         """One transaction for them all. A record whose photo was refused comes with None."""
         ready: list[tuple[Photo, list[PhotoRecord]]] = []
         for record, photo in stored:
-            name = _bare(record.name)
+            name = bare(record.name)
             if photo:
                 self._held[name][photo].append(record)
             self._to_come[name] -= 1
@@ -76,32 +68,29 @@ class Labeller:
                 by_file[region.file].append(region)
             for file, own in by_file.items():
                 outlines, misfits = place_regions(replace(record, regions=own), photo.width, photo.height)
-                said[_source(file, record)].outlines += outlines
-                said[_source(file, record)].present |= dict.fromkeys(each.outline.word for each in own)
+                drawn = said[self._sources.of_region(record, file)]
+                drawn.outlines += outlines
+                drawn.present |= dict.fromkeys(each.outline.word for each in own)
                 self.regions += len(outlines)
                 self.skipped += misfits
             outlined = {region.outline.word for region in record.regions}
-            listed = _source(record.table, record) if record.table else NO_FILE
             for word in record.keywords:
-                if word in record.partial:
-                    said[NO_FILE].present[word] = None
-                elif record.table or word not in outlined:
-                    said[listed].present[word] = None
-            if record.absent:
-                said[listed].absent |= dict.fromkeys(record.absent)
+                if record.table or word not in outlined:
+                    said[self._sources.of_keyword(record, word)].present[word] = None
+            for word in record.absent:
+                said[self._sources.of_keyword(record, word)].absent[word] = None
         return said
 
     def _write(
         self, photo: Photo, records: list[PhotoRecord], said: dict[str, _Said], words: set[str], drawn: set[str]
     ) -> None:
-        name = _bare(records[0].name)
-        silent = {each for each in words | drawn if each.endswith(f"/{name}") and _file_of(each) in self._files}
+        replaced = {source for source in words | drawn if self._sources.speak_again(source, records[0])}
         # A row with no keywords is more likely not yet filled in than a photo of nothing.
         if any(record.complete_keywords for record in records):
             covered = self._complete
         else:
-            covered = photo.covered and not (words and words - {NO_FILE} <= silent)
-        for source in sorted({*said, *silent}):
+            covered = photo.covered and not (replaced and words - {NONE} <= replaced)
+        for source in sorted({*said, *replaced}):
             own = said[source]
             if own.absent or source in words:
                 labels.import_keywords(photo, own.absent, photo.covered, source, present=False)
@@ -118,7 +107,7 @@ class Labeller:
 def files_imported(dataset: Dataset) -> set[str]:
     """The bare names of the label files that the dataset has labels from."""
     imported = labels.in_force().filter(photo__dataset=dataset, origin=Origin.IMPORT).order_by()
-    return set(map(_file_of, imported.values_list("source", flat=True).distinct()))
+    return {file for source in imported.values_list("source", flat=True).distinct() for file in files_of(source)}
 
 
 def _sources(rows: QuerySet[Label] | QuerySet[Region]) -> dict[int, set[str]]:
@@ -126,15 +115,3 @@ def _sources(rows: QuerySet[Label] | QuerySet[Region]) -> dict[int, set[str]]:
     for photo, source in rows.filter(origin=Origin.IMPORT).order_by().values_list("photo", "source").distinct():
         found[photo].add(source)
     return found
-
-
-def _source(file: Path, record: PhotoRecord) -> str:
-    return f"{printable(file.name)}/{_bare(record.name)}"
-
-
-def _file_of(source: str) -> str:
-    return source.partition("/")[0]
-
-
-def _bare(name: str) -> str:
-    return PurePosixPath(name).name

@@ -68,10 +68,6 @@ def _beside_photos(
     path: Path, alone: Opened, dataset: Dataset, options: ReadOptions, folder: Path, progress: Progress
 ) -> Opened:
     """Read label files again, in a folder where the dataset's photos that they may mean lie under their names."""
-    for file in walk(path, lambda error: None) if path.is_dir() else [path]:
-        link = folder / file.relative_to(_folder_of(path))
-        link.parent.mkdir(parents=True, exist_ok=True)
-        link.symlink_to(file.absolute())
     wanted = set(map(_gist, (*alone.collection.missing, *alone.collection.passed_over)))
     named = [
         (name, photo)
@@ -81,6 +77,10 @@ def _beside_photos(
     ]
     if not named:
         return alone
+    for file in walk(path, lambda error: None) if path.is_dir() else [path]:
+        link = folder / file.relative_to(_folder_of(path))
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(file.absolute())
     uses, known, lost = Counter(name.casefold() for name, _ in named), {}, []
     for done, (name, photo) in enumerate(named):
         progress("Finding the photos", done, len(named))

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from dataclasses import asdict
-from pathlib import PurePosixPath
 from typing import Any
 
 from annor_web.exchange.importing.datasets import find_dataset
 from annor_web.exchange.importing.labelling import files_imported
 from annor_web.exchange.importing.opening import Opened
+from annor_web.exchange.importing.sources import bare
 from annotation.formats.records import Details
 
 
@@ -28,7 +28,7 @@ def preview(opened: Opened) -> dict[str, Any]:
         "shapes": dict(found.shapes),
         "unsupported": dict(found.unsupported),
         "words": [{"tag": word, "photos": count} for word, count in words.most_common()],
-        "replaces": [name for name in found.formats if PurePosixPath(name).name in earlier],
+        "replaces": [name for name in found.formats if bare(name) in earlier],
         "missing": found.missing,
         "skipped": [asdict(each) for each in found.skipped],
         "passed_over": found.passed_over,

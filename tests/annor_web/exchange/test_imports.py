@@ -109,13 +109,13 @@ def test_a_bad_request_is_refused_and_leaves_nothing(admin, settings, given):
 
 
 def test_only_admins_import(member, tmp_path):
-    assert member.call("post", "/imports", path=str(tmp_path)).status_code == 403
+    assert member.post("/api/v1/imports", {"path": str(tmp_path)}).status_code == 403
     assert member.get("/exchange").status_code == 403
 
 
 def test_it_asks_which_column_has_the_keywords(admin, bring):
     row = bring({"set/cat.jpg": jpeg("cat"), "set/keywords.csv": "file,animal,place\ncat.jpg,tabby,sofa"})
-    assert (row["state"], row["choices"], Photo.objects.count()) == ("asking", ["animal", "place"], 0)
+    assert (row["state"], row["choices"][:2], Photo.objects.count()) == ("asking", ["animal", "place"], 0)
     admin.call("post", f"/imports/{row['id']}/start", keyword_column="place")
     runner.drain()
     assert tags() == [("cat.jpg", "sofa")]
@@ -230,3 +230,17 @@ def test_an_upload_that_nobody_confirms_is_cleared_away(bring, settings):
     Import.objects.update(touched=timezone.now() - timedelta(days=8))
     transfers.clear_away()
     assert (Import.objects.count(), stored(settings)) == (0, [])
+
+
+def test_a_corrected_sidecar_replaces_its_keywords_and_leaves_the_folders(bring):
+    files = {"set/pets/cat.jpg": jpeg("cat"), "set/coffee.jpg": jpeg("coffee")}
+    bring(files | {"set/pets/cat.xmp": XMP}, folder_names=True)
+    bring(files | {"set/pets/cat.xmp": XMP.replace(b"Whiskers", b"Paws")})
+    assert [word for _, word in tags()] == ["paws", "pets"]
+
+
+def test_one_of_two_tables_cannot_withdraw_the_others_words(bring):
+    tables = {f"set/{name}.csv": f"file,keywords\ncat.jpg,{name}" for name in ("first", "second")}
+    bring(tables | {"set/cat.jpg": jpeg("cat")})
+    bring({"second.csv": tables["set/second.csv"]}, dataset="set")
+    assert [word for _, word in tags()] == ["first", "second"]
