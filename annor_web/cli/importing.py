@@ -130,7 +130,9 @@ def _show_report(report: "Report", dataset: str, as_json: bool) -> None:
         output.note(f"{file} has the same bytes as {kept}; they are one photo, with the keywords of both.")
     output.note_skipped(report.skipped)
     if report.unsupported:
-        output.note(f"Shapes with no area, which no region can hold: {_tally(report.unsupported)}.")
+        output.note(f"Shapes that no region can hold: {_tally(report.unsupported)}.")
+    if report.repeated:
+        output.note(f"Regions that are exact copies of another, and are kept once: {report.repeated:,}.")
     if report.withdrawn:
         output.note(f"Withdrew {output.count(report.withdrawn, 'tag')} that the label files no longer give.")
     data = {"photos": report.photos, "regions": report.regions, "skipped": [asdict(each) for each in report.skipped]}

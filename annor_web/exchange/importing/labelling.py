@@ -28,10 +28,13 @@ class _Said:
 
 
 class Labeller:
-    """Takes a collection's records as their photos are stored. `regions` counts those that fit their photos."""
+    """Takes a collection's records as their photos are stored.
+
+    `regions` counts those that fit their photos, and `repeated` those of them that are exact copies of another.
+    """
 
     def __init__(self, collection: Collection, complete: bool) -> None:
-        self.regions = 0
+        self.regions = self.repeated = 0
         self.skipped: list[Skipped] = []
         self._complete = complete
         self._sources = Sources(collection)
@@ -79,6 +82,8 @@ class Labeller:
                     said[self._sources.of_keyword(record, word)].present[word] = None
             for word in record.absent:
                 said[self._sources.of_keyword(record, word)].absent[word] = None
+        every = [(each.word, each.box, each.shape.wkb) for own in said.values() for each in own.outlines]
+        self.repeated += len(every) - len(set(every))
         return said
 
     def _write(

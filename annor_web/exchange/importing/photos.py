@@ -26,12 +26,14 @@ BATCH = 50
 class Report:
     """`photos` and `regions` count those new or not. `duplicates` pairs a file with the photo it repeats.
 
-    `withdrawn` counts the tags that label files gave before and no longer give.
+    `repeated` counts the regions that are exact copies of another, and `withdrawn` the tags that label files gave
+    before and no longer give.
     """
 
     photos: int = 0
     new: int = 0
     regions: int = 0
+    repeated: int = 0
     words: int = 0
     withdrawn: int = 0
     unsupported: dict[str, int] = field(default_factory=dict)
@@ -109,7 +111,7 @@ def import_photos(
 
     failed = _unindexed(dataset, seen, parts)
     report.skipped += [*labeller.skipped, *failed, *(lying.troubles(but=seen) if lying else ())]
-    report.photos, report.regions = len(seen) - len(failed), labeller.regions
+    report.photos, report.regions, report.repeated = len(seen) - len(failed), labeller.regions, labeller.repeated
     return report
 
 
