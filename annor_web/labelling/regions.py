@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -55,21 +56,39 @@ def version_of(rows: Iterable[Region]) -> str:
 
 
 def import_regions(photo: Photo, outlines: Sequence[Outline], source: str = "") -> None:
-    """Regions that a named `source` gave before, and no longer gives, are withdrawn.
+    import_all({(photo, source): outlines})
+
+
+@transaction.atomic
+def import_all(given: Mapping[tuple[Photo, str], Sequence[Outline]]) -> None:
+    """By photo and source, for photos of one dataset. What a source with a name no longer gives is withdrawn.
 
     Repeating it changes nothing, and does not bring back a region that someone has since removed.
     """
-    given = {_key(each): each for each in (outline.to_json() for outline in _spelled(photo, outlines))}
-    with transaction.atomic():
-        changes.lock(photo)
-        rows = list(photo.regions.filter(Q(source=source, withdrawn=None) | Q(overruled=True), origin=Origin.IMPORT))
-        had = {_row_key(row) for row in rows}
-        new = [each for key, each in given.items() if key not in had]
-        dropped = [row.pk for row in rows if source and not row.overruled and _row_key(row) not in given]
-        if new or dropped:
-            in_force().filter(pk__in=dropped).update(withdrawn=timezone.now())
-            _add(photo, new, origin=Origin.IMPORT, source=source)
-            changes.announce(photo)
+    if not given:
+        return
+    some, _ = next(iter(given))
+    changes.lock(some)
+    aliases = vocabulary.aliases_on(some, {each.word for outlines in given.values() for each in outlines})
+    imported = Region.objects.filter(photo__in={photo.pk for photo, _ in given}, origin=Origin.IMPORT)
+    earlier = defaultdict(list)
+    for row in imported.filter(Q(withdrawn=None) | Q(overruled=True)):
+        earlier[row.photo_id].append(row)
+    new: list[Region] = []
+    dropped: list[Region] = []
+    for (photo, source), outlines in given.items():
+        spelled = (each.to_json() | {"tag": aliases.get(each.word, each.word)} for each in outlines)
+        said = {_key(each): each for each in spelled}
+        had = {row: _row_key(row) for row in earlier[photo.pk] if row.overruled or row.source == source}
+        known = set(had.values())
+        new += _rows(
+            photo, (each for key, each in said.items() if key not in known), origin=Origin.IMPORT, source=source
+        )
+        dropped += [row for row, key in had.items() if source and not row.overruled and key not in said]
+    if new or dropped:
+        in_force().filter(pk__in=[row.pk for row in dropped]).update(withdrawn=timezone.now())
+        Region.objects.bulk_create(new)
+        changes.announce_all(some.dataset_id, {row.photo_id for row in (*new, *dropped)})
 
 
 @transaction.atomic
@@ -140,9 +159,13 @@ def _voice(row: Region) -> tuple[int, str]:
 
 
 def _add(photo: Photo, regions: Iterable[Mapping[str, Any]], **source: Any) -> None:
-    Region.objects.bulk_create(
+    Region.objects.bulk_create(_rows(photo, regions, **source))
+
+
+def _rows(photo: Photo, regions: Iterable[Mapping[str, Any]], **source: Any) -> list[Region]:
+    return [
         Region(photo=photo, word=each["tag"], geometry=each["geometry"], box=each["box"], **source) for each in regions
-    )
+    ]
 
 
 def _key(region: Mapping[str, Any]) -> str:

@@ -12,8 +12,9 @@ from PIL import Image
 from annor_web.accounts.models import User
 from annor_web.jobs import queue
 from annor_web.jobs.models import Job
-from annor_web.library import changes, files, labels, removal
+from annor_web.library import changes, files, removal
 from annor_web.library.details import details_of, set_details
+from annor_web.library.imported import import_keywords
 from annor_web.library.models import Dataset, Photo, Status
 from annotation.formats.embedded import read_embedded
 from indexing.photos.decode import check_size, decode
@@ -48,7 +49,7 @@ def upload(dataset: Dataset, name: str, file: IO[bytes]) -> Intake:
 
     def then(photo: Photo) -> Jobs:
         if keywords:
-            labels.import_keywords(photo, keywords, photo.covered)
+            import_keywords({(photo, ""): dict.fromkeys(keywords, True)})
         set_details(photo, details_of(photo).over(details))
         return request_tags(photo, queue.URGENT + backlog)
 

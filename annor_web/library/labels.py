@@ -1,6 +1,6 @@
 """Recording what people say about a photo, and working out which answer stands."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -42,25 +42,6 @@ def undo(photo: Photo, text: str, author: User) -> None:
         label.withdrawn = timezone.now()
         label.save(update_fields=["withdrawn"])
         announce(photo)
-
-
-def import_keywords(
-    photo: Photo, words: Collection[str], covered: bool, source: str = "", present: bool = True
-) -> None:
-    """Words that a named `source` gave before, and no longer gives, are withdrawn. Call it in a transaction."""
-    if aliases := vocabulary.aliases_on(photo, words):
-        words = vocabulary.respelled(words, aliases)
-        vocabulary.respell_exhaustive(photo.dataset_id, aliases)
-    earlier = in_force().filter(photo=photo, origin=Origin.IMPORT, source=source, present=present)
-    had = set(earlier.values_list("word", flat=True))
-    new = [
-        Label(photo=photo, word=w, present=present, origin=Origin.IMPORT, source=source) for w in words if w not in had
-    ]
-    if dropped := source and had.difference(words):
-        earlier.filter(word__in=dropped).update(withdrawn=timezone.now())
-    if new or dropped or covered != photo.covered:
-        Label.objects.bulk_create(new)
-        announce(photo, covered=covered)
 
 
 def replace_crowd(photo: Photo, earlier: list[int], verdicts: Mapping[str, bool]) -> list[int]:

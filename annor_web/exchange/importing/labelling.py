@@ -10,8 +10,9 @@ from django.db.models import QuerySet
 from annor_web.exchange.importing.sources import NONE, Sources, bare, files_of
 from annor_web.labelling import regions
 from annor_web.labelling.models import Region
-from annor_web.library import labels
+from annor_web.library import changes, labels
 from annor_web.library.details import details_of, set_details
+from annor_web.library.imported import import_keywords
 from annor_web.library.models import Dataset, Label, Origin, Photo
 from annotation.formats.frames import place_regions
 from annotation.formats.records import Collection, PhotoRecord, Skipped
@@ -22,8 +23,7 @@ from annotation.regions.answers import Outline
 class _Said:
     """By one source, of one photo."""
 
-    present: dict[str, None] = field(default_factory=dict)
-    absent: dict[str, None] = field(default_factory=dict)
+    answers: dict[str, bool] = field(default_factory=dict)
     outlines: list[Outline] = field(default_factory=list)
 
 
@@ -33,10 +33,10 @@ class Labeller:
     `regions` counts those that fit their photos, and `repeated` those of them that are exact copies of another.
     """
 
-    def __init__(self, collection: Collection, complete: bool) -> None:
+    def __init__(self, collection: Collection, dataset: Dataset, complete: bool) -> None:
         self.regions = self.repeated = 0
         self.skipped: list[Skipped] = []
-        self._complete = complete
+        self._dataset, self._complete = dataset, complete
         self._sources = Sources(collection)
         # Records of one name may be one photo, with one source, so they are held until the last has come.
         self._to_come = Counter(bare(record.name) for record in collection.photos)
@@ -53,15 +53,8 @@ class Labeller:
             self._to_come[name] -= 1
             if not self._to_come[name]:
                 ready += self._held.pop(name, {}).items()
-        placed = [(photo, records, self._said(photo, records)) for photo, records in ready]
-        with transaction.atomic():
-            ids = [photo.pk for photo, _ in ready]
-            current = Photo.objects.in_bulk(ids)
-            had_words = _sources(labels.in_force().filter(photo__in=ids))
-            had_regions = _sources(regions.in_force().filter(photo__in=ids))
-            for photo, records, said in placed:
-                if photo.pk in current:  # Or it has been deleted meanwhile.
-                    self._write(current[photo.pk], records, said, had_words[photo.pk], had_regions[photo.pk])
+        if ready:
+            self._write([(photo, records, self._said(photo, records)) for photo, records in ready])
 
     def _said(self, photo: Photo, records: list[PhotoRecord]) -> dict[str, _Said]:
         said: dict[str, _Said] = defaultdict(_Said)
@@ -73,36 +66,48 @@ class Labeller:
                 outlines, misfits = place_regions(replace(record, regions=own), photo.width, photo.height)
                 drawn = said[self._sources.of_region(record, file)]
                 drawn.outlines += outlines
-                drawn.present |= dict.fromkeys(each.outline.word for each in own)
+                drawn.answers |= dict.fromkeys((each.outline.word for each in own), True)
                 self.regions += len(outlines)
                 self.skipped += misfits
             outlined = {region.outline.word for region in record.regions}
             for word in record.keywords:
                 if record.table or word not in outlined:
-                    said[self._sources.of_keyword(record, word)].present[word] = None
+                    said[self._sources.of_keyword(record, word)].answers[word] = True
             for word in record.absent:
-                said[self._sources.of_keyword(record, word)].absent[word] = None
+                said[self._sources.of_keyword(record, word)].answers.setdefault(word, False)
         every = [(each.word, each.box, each.shape.wkb) for own in said.values() for each in own.outlines]
         self.repeated += len(every) - len(set(every))
         return said
 
-    def _write(
-        self, photo: Photo, records: list[PhotoRecord], said: dict[str, _Said], words: set[str], drawn: set[str]
-    ) -> None:
-        replaced = {source for source in words | drawn if self._sources.speak_again(source, records[0])}
-        # A row with no keywords is more likely not yet filled in than a photo of nothing.
-        if any(record.complete_keywords for record in records):
-            covered = self._complete
-        else:
-            covered = photo.covered and not (replaced and words - {NONE} <= replaced)
-        for source in sorted({*said, *replaced}):
-            own = said[source]
-            if own.absent or source in words:
-                labels.import_keywords(photo, own.absent, photo.covered, source, present=False)
-            labels.import_keywords(photo, own.present, covered, source)
-            photo.covered = covered
-            if own.outlines or source in drawn:
-                regions.import_regions(photo, own.outlines, source)
+    @transaction.atomic
+    def _write(self, placed: list[tuple[Photo, list[PhotoRecord], dict[str, _Said]]]) -> None:
+        ids = [photo.pk for photo, _, _ in placed]
+        current = Photo.objects.filter(dataset=self._dataset).in_bulk(ids)
+        had_words = _sources(labels.in_force().filter(photo__in=ids))
+        had_regions = _sources(regions.in_force().filter(photo__in=ids))
+        answers, outlines, covered = {}, {}, {}
+        for stored, records, said in placed:
+            if (photo := current.get(stored.pk)) is None:  # It was deleted or moved meanwhile.
+                continue
+            words, drawn = had_words[photo.pk], had_regions[photo.pk]
+            replaced = {source for source in words | drawn if self._sources.speak_again(source, records[0])}
+            for source in sorted({*said, *replaced}):
+                answers[photo, source] = said[source].answers
+                if said[source].outlines or source in drawn:
+                    outlines[photo, source] = said[source].outlines
+            # A row with no keywords is more likely not yet filled in than a photo of nothing.
+            if any(record.complete_keywords for record in records):
+                covered[photo] = self._complete
+            elif replaced and words - {NONE} <= replaced:
+                covered.setdefault(photo, False)
+            self._describe(photo, records)
+        import_keywords(answers)
+        regions.import_all(outlines)
+        for now in (True, False):
+            if changed := [photo.pk for photo, value in covered.items() if value == now != photo.covered]:
+                changes.announce_all(self._dataset.pk, changed, covered=now)
+
+    def _describe(self, photo: Photo, records: list[PhotoRecord]) -> None:
         for record in records:  # Of a photo's copies the first speaks, and the others fill its gaps.
             had = details_of(photo)
             set_details(photo, had.over(record.details) if photo.pk in self._seen else record.details.over(had))

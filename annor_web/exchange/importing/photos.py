@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from annor_web.exchange.importing import storing
 from annor_web.exchange.importing.datasets import set_exhaustive
 from annor_web.exchange.importing.labelling import Labeller
+from annor_web.exchange.importing.storing import Storer
 from annor_web.exchange.steps import Progress, unwatched
 from annor_web.jobs import runner
 from annor_web.jobs.models import Job
@@ -63,15 +63,14 @@ def import_photos(
     The photos at the paths in `known` are in the dataset already, and are only labelled.
     """
     report = Report.of(collection)
-    lying = storing.InPlace(dataset) if in_place else None
-    take = lying.take if lying else partial(storing.copy_in, dataset)
-    labeller, seen = Labeller(collection, complete), set()
+    storer = Storer(dataset, () if known else collection.photos, in_place)
+    labeller, seen = Labeller(collection, dataset, complete), set()
 
     def store(record: PhotoRecord) -> tuple[Photo, bool] | Skipped:
         if known and record.path in known:
             return known[record.path], False
         try:
-            taken = take(record)
+            taken = storer.take(record)
         except BadPhotoError as error:
             return Skipped(record.name, str(error))
         for part in parts:  # The pixels are at hand, so doing the jobs here saves decoding them again.
@@ -110,7 +109,7 @@ def import_photos(
     report.withdrawn = imported.exclude(withdrawn=None).count() - withdrawn
 
     failed = _unindexed(dataset, seen, parts)
-    report.skipped += [*labeller.skipped, *failed, *(lying.troubles(but=seen) if lying else ())]
+    report.skipped += [*labeller.skipped, *failed, *storer.troubles(but=seen)]
     report.photos, report.regions, report.repeated = len(seen) - len(failed), labeller.regions, labeller.repeated
     return report
 

@@ -40,7 +40,9 @@ class Sources:
             return NONE if in_folder else _source(self._sidecars_of(record), record)
         if record.table:
             return _source(self._tables, record)
-        return _source((self._lists - self._tables) | self._own[_stem(record.name)] or self._sidecars_of(record), record)
+        return _source(
+            (self._lists - self._tables) | self._own[_stem(record.name)] or self._sidecars_of(record), record
+        )
 
     def speak_again(self, source: str, record: PhotoRecord) -> bool:
         """Whether this import holds all that an earlier source now says of the photo."""

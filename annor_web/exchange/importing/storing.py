@@ -1,59 +1,53 @@
-"""Storing one imported photo: as a copy, or as a record of where it lies."""
+"""Storing imported photos: as copies, or as records of where they lie."""
 
 import io
+from collections.abc import Sequence
 from typing import IO, Any
 
 from annor_web.jobs import queue
 from annor_web.library import files, intake
 from annor_web.library.models import Dataset, Photo
+from annor_web.tagging.parts import PARTS
 from annotation.formats.records import PhotoRecord, Skipped
 from indexing.photos.decode import decode, open_photo
 
 
-def queue_tags(photo: Photo) -> intake.Jobs:
-    return intake.request_tags(photo, queue.BULK, wake_workers=False)
+class Storer:
+    """With `in_place` it makes no copies. It only ever reads the files that it is given."""
 
-
-def copy_in(dataset: Dataset, record: PhotoRecord) -> intake.Intake:
-    with open_photo(record.path) as file:
-        taken = intake.take_in(dataset, record.name, file, queue_tags)
-        if taken.photo.path:  # It was left in place before. Its owner now believes that there is a copy.
-            files.save(taken.photo.key, files.ORIGINAL, file)
-            _update(taken.photo, path="", modified=None)
-        elif taken.duplicate and files.is_lost(taken.photo.key):
-            files.save(taken.photo.key, files.ORIGINAL, file)
-    return taken
-
-
-class InPlace:
-    """Indexes a dataset's photos where they lie. It only ever reads them."""
-
-    def __init__(self, dataset: Dataset) -> None:
-        self._dataset = dataset
+    def __init__(self, dataset: Dataset, records: Sequence[PhotoRecord], in_place: bool) -> None:
+        self._dataset, self._in_place = dataset, in_place
         self._lying = dataset.photos.exclude(path="")
-        self._at = dict(self._lying.order_by("pk").values_list("path", "pk"))
+        self._at = dict(self._lying.order_by("pk").values_list("path", "pk")) if in_place else {}
+        # Read at once, since an import that is repeated or resumed would ask for each in turn.
+        indexed = dataset.photos.filter(**{name: value for part in PARTS for name, value in part.done.items()})
+        names = {record.name for record in records}
+        self._finished = {photo.name: photo for photo in indexed.iterator() if photo.name in names}
 
     def take(self, record: PhotoRecord) -> intake.Intake:
         with open_photo(record.path) as file:
-            where = files.lying_at(record.path, file)
-            earlier = self._lying.filter(pk=self._at[where["path"]]).first() if where["path"] in self._at else None
-            if earlier and not files.trouble(earlier) and record.name in (earlier.name, *earlier.other_names):
-                return intake.Intake(earlier, None, queue_tags(earlier))
-            if earlier:
-                self._follow_rewrite(earlier, file, where)
-            taken = intake.take_in(self._dataset, record.name, file, queue_tags, **where)
-        if taken.duplicate and files.trouble(taken.photo):  # It has moved here.
-            _update(taken.photo, **where)
+            where = files.lying_at(record.path, file) if self._in_place else {}
+            if (photo := self._finished.get(record.name)) and _is_as_before(photo, file, where):
+                return intake.Intake(photo, None, {})
+            if where and where["path"] in self._at:
+                self._follow_rewrite(self._at[where["path"]], file, where)
+            taken = intake.take_in(self._dataset, record.name, file, _queue, **where)
+            if taken.duplicate:
+                _mend(taken.photo, file, where)
         return taken
 
     def troubles(self, but: set[int]) -> list[Skipped]:
-        """The photos, other than these, whose files are missing or have changed."""
-        others = (photo for photo in self._lying.iterator() if photo.pk not in but)
+        """The photos, other than these, whose files were left in place and are missing or have changed."""
+        others = (
+            (photo for photo in self._lying.order_by("name").iterator() if photo.pk not in but)
+            if self._in_place
+            else ()
+        )
         return [Skipped(photo.name, cause) for photo in others if (cause := files.trouble(photo))]
 
-    def _follow_rewrite(self, photo: Photo, file: IO[bytes], where: dict[str, Any]) -> None:
+    def _follow_rewrite(self, pk: int, file: IO[bytes], where: dict[str, Any]) -> None:
         """A photo manager that writes keywords into a file changes its bytes. It is still the same photo."""
-        checksum = files.checksum(file)
+        photo, checksum = Photo.with_bin.get(pk=pk), files.checksum(file)
         if self._dataset.photos.filter(sha256=checksum).exists() or files.is_lost(photo.key, "thumbnail"):
             return
         with files.decoding:
@@ -62,6 +56,28 @@ class InPlace:
             alike = stored.read() == files.render("thumbnail", now.image).getvalue()
         if alike and (now.width, now.height) == (photo.width, photo.height):
             _update(photo, sha256=checksum, size=file.seek(0, io.SEEK_END), **where)
+
+
+def _queue(photo: Photo) -> intake.Jobs:
+    return intake.request_tags(photo, queue.BULK, wake_workers=False)
+
+
+def _is_as_before(photo: Photo, file: IO[bytes], where: dict[str, Any]) -> bool:
+    if where:
+        return photo.path == where["path"] and not files.trouble(photo)
+    if photo.path or photo.size != file.seek(0, io.SEEK_END):
+        return False
+    return photo.sha256 == files.checksum(file) and not files.is_lost(photo.key)
+
+
+def _mend(photo: Photo, file: IO[bytes], where: dict[str, Any]) -> None:
+    """Make this file the original of a photo whose own has moved or is lost, or is now to be a copy."""
+    if where and photo.path:
+        if files.trouble(photo):
+            _update(photo, **where)
+    elif photo.path or files.is_lost(photo.key):
+        files.save(photo.key, files.ORIGINAL, file)
+        _update(photo, path="", modified=None)
 
 
 def _update(photo: Photo, **fields: Any) -> None:

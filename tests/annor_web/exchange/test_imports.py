@@ -1,20 +1,27 @@
 import io
 import json
+import shutil
 import zipfile
 from datetime import timedelta
+from unittest import mock
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from PIL import ExifTags, Image
 
 from annor_web.exchange import transfers
+from annor_web.exchange.importing.datasets import shared_dataset
 from annor_web.exchange.importing.labelling import Labeller
+from annor_web.exchange.importing.photos import import_photos
 from annor_web.exchange.models import Import
 from annor_web.jobs import runner
 from annor_web.labelling.models import Region
 from annor_web.library import changes
 from annor_web.library.labels import in_force
 from annor_web.library.models import Dataset, Label, Photo
+from annotation.formats.registry import read_collection
 from tests.photos import encode, image, jpeg, write_folder
 
 pytestmark = pytest.mark.usefixtures("unindexed")
@@ -244,3 +251,26 @@ def test_one_of_two_tables_cannot_withdraw_the_others_words(bring):
     bring(tables | {"set/cat.jpg": jpeg("cat")})
     bring({"second.csv": tables["set/second.csv"]}, dataset="set")
     assert [word for _, word in tags()] == ["first", "second"]
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_repeating_an_import_costs_no_queries_for_each_photo(bring, tmp_path, in_place):
+    counts = []
+    for shots in (1, 6):
+        bring(folder := write_folder(tmp_path / str(shots), {"cat": "pet"}, range(shots)), in_place=in_place)
+        Photo.objects.update(status="ready", described=True)
+        with CaptureQueriesContext(connection) as queries, mock.patch("annor_web.library.intake.take_in") as take_in:
+            report = import_photos(
+                read_collection(folder), shared_dataset(str(shots)), True, parts=[], in_place=in_place
+            )
+        assert (report.photos, take_in.called) == (shots, False)
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
+
+
+def test_importing_again_brings_back_an_original_that_was_lost(admin, bring, settings):
+    bring({"cat.jpg": jpeg("cat")})
+    Photo.objects.update(status="ready", described=True)
+    shutil.rmtree(settings.MEDIA_ROOT / "originals")
+    bring({"cat.jpg": jpeg("cat")})
+    assert admin.get(f"/api/v1/photos/{Photo.objects.get().pk}/original").getvalue() == jpeg("cat")
