@@ -24,6 +24,7 @@ from indexing.errors import AnnorError
 from indexing.networks.sessions import gpu_providers
 from indexing.networks.siglip import shared_siglip
 from indexing.photos.decode import decode
+from indexing.photos.files import printable
 from indexing.photos.samples import sample_path
 
 MIN_FREE_GB = 1
@@ -65,7 +66,8 @@ def in_place() -> str:
         photo, cause = troubled[0]
         mend = f"annor import FOLDER --in-place --dataset {shlex.quote(photo.dataset.name)}"
         raise AnnorError(
-            f"Originals missing or changed: {len(troubled):,}. {cause} `{mend}` lists them, and finds those that moved."
+            f"Originals missing or changed: {len(troubled):,}, such as {printable(files.location(photo))}. {cause} "
+            f"`{mend}` lists them, and finds those that moved."
         )
     return f"{lying.count():,} originals lie outside the home, each as it was"
 

@@ -15,7 +15,6 @@ from PIL import Image
 from annor_web.library.models import Photo
 from indexing.networks.sessions import cores
 from indexing.photos.decode import BadPhotoError, decode, open_photo
-from indexing.photos.files import printable
 
 ORIGINAL = "original"
 LOST = "The photo's original file is missing from the storage."
@@ -87,7 +86,8 @@ def checksum(file: IO[bytes]) -> str:
 def lying_at(path: Path, file: IO[bytes]) -> dict[str, Any]:
     """The fields of a photo whose original is this open file, left where it is."""
     # Links stay as they are: the owner may point one elsewhere. A file's name need not be valid text.
-    return {"path": quote(os.fsencode(path.absolute())), "modified": os.fstat(file.fileno()).st_mtime_ns}
+    whole = path.resolve() if ".." in path.parts else path.absolute()
+    return {"path": quote(os.fsencode(whole)), "modified": os.fstat(file.fileno()).st_mtime_ns}
 
 
 def location(photo: Photo) -> Path:
@@ -98,16 +98,15 @@ def trouble(photo: Photo) -> str:
     """Why an original that was left in place cannot be used; usually nothing. It is read only if its time differs."""
     if not photo.path:
         return ""
-    path = location(photo)
     try:
-        with open_photo(path) as file:
+        with open_photo(location(photo)) as file:
             found = os.fstat(file.fileno())
             if found.st_size == photo.size and found.st_mtime_ns == photo.modified:
                 return ""
             if found.st_size != photo.size or checksum(file) != photo.sha256:
-                return f"The original has changed since it was imported: {printable(path)}."
+                return "The original has changed since it was imported."
     except BadPhotoError as error:
-        cause = "is missing" if isinstance(error.__cause__, FileNotFoundError) else "cannot be read"
-        return f"The original {cause}: {printable(path)}."
+        cause = "is missing from its folder" if isinstance(error.__cause__, FileNotFoundError) else "cannot be read"
+        return f"The original {cause}."
     Photo.with_bin.filter(pk=photo.pk, path=photo.path).update(modified=found.st_mtime_ns)
     return ""

@@ -1,6 +1,5 @@
 """From whatever was pointed at, to photos on this disk and their labels. Nothing is stored."""
 
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,6 +10,7 @@ from annor_web.exchange.scratch import fetch_original
 from annor_web.exchange.steps import Progress, unwatched
 from annor_web.library.models import Dataset, Photo
 from annotation.formats.archive import unpack
+from annotation.formats.finder import is_label_folder, loose
 from annotation.formats.records import Collection, ReadOptions, Skipped
 from annotation.formats.registry import read_collection
 from indexing.errors import AnnorError
@@ -41,7 +41,7 @@ def open_import(
 ) -> Opened:
     """By default the dataset is named after the folder or the zip."""
     shown, left_out = printable(path.name or path), []
-    name = clean_name(dataset or printable(path.stem if is_zip(path) else _folder_of(path).resolve().name)[:100])
+    name = clean_name(dataset or printable(_default_name(path))[:100].strip() or "Imported")
     if is_zip(path):
         left_out = unpack(path, scratch / "unpacked", partial(progress, "Unpacking"))
         path = unwrapped(scratch / "unpacked")
@@ -58,6 +58,13 @@ def unwrapped(folder: Path) -> Path:
     """What a zip or an upload holds, if that is one folder or one file."""
     inside = list(folder.iterdir())
     return inside[0] if len(inside) == 1 else folder
+
+
+def _default_name(path: Path) -> str:
+    if is_zip(path):
+        return path.stem
+    folder = _folder_of(path).resolve()
+    return folder.parent.name if path.is_file() and is_label_folder(folder.name) else folder.name
 
 
 def _folder_of(path: Path) -> Path:
@@ -106,4 +113,4 @@ def is_inside(name: str) -> bool:
 
 def _gist(name: str) -> str:
     """What is left of a photo's name however a label file spells it."""
-    return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").rpartition("/")[2].partition(".")[0].strip()
+    return loose(name).rpartition("/")[2].partition(".")[0].strip()
