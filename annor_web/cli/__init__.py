@@ -11,6 +11,7 @@ from annor_web.cli import (
     backup,
     doctor,
     evaluate,
+    evaluate_search,
     exporting,
     importing,
     reindex,
@@ -45,6 +46,7 @@ for command in (
     doctor.doctor,
 ):
     annor.add_command(command)
+evaluate.evaluate.add_command(evaluate_search.search)
 
 
 def main() -> None:

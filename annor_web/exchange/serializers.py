@@ -105,7 +105,7 @@ class SelectionSerializer(serializers.Serializer):
     dataset = serializers.CharField(required=False, help_text="A name.")
     campaign = serializers.IntegerField(required=False, min_value=1, max_value=MAX_ID, help_text="An id.")
     search = serializers.CharField(
-        required=False, allow_blank=True, max_length=4000, help_text="A search's query string, such as `q=beach`."
+        required=False, allow_blank=True, max_length=20_000, help_text="A search's query string, such as `q=beach`."
     )
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:

@@ -201,7 +201,7 @@ class Region(models.Model):
     """One object on a photo. Like labels, rows are added and withdrawn; only a rename or a merge rewrites them."""
 
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="regions")
-    word = models.CharField(max_length=100, db_index=True)
+    word = models.CharField(max_length=100)
     # GeoJSON, in pixels of the upright, full-size photo.
     geometry = models.JSONField()
     box = models.BooleanField(default=False)
@@ -214,6 +214,9 @@ class Region(models.Model):
     withdrawn = models.DateTimeField(null=True)
     # A person withdrew it, so its source may not bring it back.
     overruled = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["word", "photo"])]
 
     def __str__(self) -> str:
         return f"region of {self.word}"

@@ -136,7 +136,7 @@ class Label(models.Model):
     """One yes or no about a word. Rows are added and withdrawn; only a rename or a merge rewrites them."""
 
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="labels")
-    word = models.CharField(max_length=100, db_index=True)
+    word = models.CharField(max_length=100)
     present = models.BooleanField()
     origin = models.SmallIntegerField(choices=Origin)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
@@ -145,15 +145,25 @@ class Label(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     withdrawn = models.DateTimeField(null=True)
 
+    class Meta:
+        indexes = [models.Index(fields=["word", "photo"])]
+
     def __str__(self) -> str:
         return f"{self.word}: {'yes' if self.present else 'no'}"
 
 
 class WordRule(models.Model):
-    """`word` is an alias of `means` or, if that is empty, hidden."""
+    """`word` is an alias of `means` or, if that is empty, hidden. An alias of private words is its `owner`'s alone."""
 
-    word = models.CharField(max_length=100, unique=True)
+    word = models.CharField(max_length=100)
     means = models.CharField(max_length=100, default="")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "word"], name="own_word_rule"),
+            models.UniqueConstraint(fields=["word"], condition=models.Q(owner=None), name="site_word_rule"),
+        ]
 
     def __str__(self) -> str:
         return self.word

@@ -10,6 +10,7 @@ from annor_web.failures import ForbiddenError
 from annor_web.labelling.models import Campaign
 from annor_web.library import access
 from annor_web.library.models import Dataset, Photo
+from annor_web.search.finding import photo_ids
 from indexing.errors import AnnorError
 
 
@@ -43,8 +44,6 @@ class Selection:
     def ids(self, user: User | None) -> list[int]:
         self.title(user)
         if self.search is not None:
-            from annor_web.search.finding import photo_ids
-
             return photo_ids(user, self.search)
         if self.campaign is not None:
             chosen = self.photos(user).filter(tasks__campaign=self.campaign)

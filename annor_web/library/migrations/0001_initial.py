@@ -12,14 +12,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="WordRule",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("word", models.CharField(max_length=100, unique=True)),
-                ("means", models.CharField(default="", max_length=100)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Dataset",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -112,7 +104,7 @@ class Migration(migrations.Migration):
             name="Label",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("word", models.CharField(db_index=True, max_length=100)),
+                ("word", models.CharField(max_length=100)),
                 ("present", models.BooleanField()),
                 ("origin", models.SmallIntegerField(choices=[(1, "import"), (2, "crowd"), (3, "correction")])),
                 ("source", models.TextField(default="")),
@@ -131,6 +123,23 @@ class Migration(migrations.Migration):
                     "photo",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="labels", to="library.photo"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="WordRule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("word", models.CharField(max_length=100)),
+                ("means", models.CharField(default="", max_length=100)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
@@ -173,6 +182,20 @@ class Migration(migrations.Migration):
             model_name="photo",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("binned", None)), fields=("dataset", "sha256"), name="one_photo_for_same_bytes"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="label",
+            index=models.Index(fields=["word", "photo"], name="library_lab_word_ac1eda_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="wordrule",
+            constraint=models.UniqueConstraint(fields=("owner", "word"), name="own_word_rule"),
+        ),
+        migrations.AddConstraint(
+            model_name="wordrule",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("owner", None)), fields=("word",), name="site_word_rule"
             ),
         ),
     ]

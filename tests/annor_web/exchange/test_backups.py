@@ -94,7 +94,9 @@ def test_a_restored_site_has_every_row_and_gives_the_same_answers(
             if model._meta.model_name not in left_out
         }
         paths = ("", "?method=annor-lg", "/copies", "/regions", "/original", "/thumbnail")
-        return rows, [member.get(f"/api/v1/photos/{cat}{path}").getvalue() for path in paths]
+        searches = [member.get(f"/api/v1/search?{each}").json() for each in ("q=pet", "q=a cup", f"like={cat}")]
+        assert all(each["results"] for each in searches)
+        return rows, [member.get(f"/api/v1/photos/{cat}{path}").getvalue() for path in paths], searches
 
     before = everything()
     assert b"cat2.jpg" in before[1][2]
