@@ -1,14 +1,17 @@
 """Seconds to import, export, back up and restore, through the command line, the API and the site.
 
-python -m benchmarks.exchange import FOLDER      a first import, index and all, by each way in
-python -m benchmarks.exchange library FOLDER     everything else, on a library of that folder's photos
+python -m benchmarks.exchange FOLDER SCRATCH STEP...
+
+import    a first import, index and all, by each way in
+fill      not timed: make a library of the folder's photos in SCRATCH, for the two steps below
+commands  preview, a repeated import, a label file alone, export, backup and restore
+site      preview and export, through the API and in Chromium
 """
 
 import json
 import os
 import shutil
 import sys
-import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -66,9 +69,9 @@ def first_import(folder, scratch):
             page.get_by_text("Imported into").wait_for()
 
 
-def fill(home, folder):
+def fill(folder, scratch):
     """Every photo is given the first one's place in the index, of which only the size matters here."""
-    os.environ["ANNOR_HOME"] = str(home.folder)
+    os.environ["ANNOR_HOME"] = str(scratch / "home")
     from annor_web.startup import set_up
 
     set_up()
@@ -89,7 +92,7 @@ def fill(home, folder):
     auto.embeddings.put(dict.fromkeys((each.pk for each in photos), auto.embeddings.of_image(image)))
     Photo.objects.update(status="ready", described=True)
     Job.objects.all().delete()
-    return photos, found.words
+    outline(photos, found.words, scratch / "labels/regions.json")
 
 
 def outline(photos, words, file):
@@ -109,19 +112,20 @@ def outline(photos, words, file):
     categories = [{"id": number, "name": word} for number, word in enumerate(words)]
     file.parent.mkdir()
     file.write_text(json.dumps({"images": images, "categories": categories, "annotations": annotations}))
-    return file
 
 
-def library(folder, scratch):
-    home = Home(scratch / "home")
-    labels = outline(*fill(home, folder), scratch / "labels/regions.json")
+def commands(folder, scratch):
+    home, labels = Home(scratch / "home"), scratch / "labels/regions.json"
     command("Preview", home, "import", folder, "--preview")
     command("The same import again", home, "import", folder)
     print(command("Regions alone", home, "import", labels, "--dataset", folder.name))
     command("Export as COCO", home, "export", scratch / "out", "--format", "coco")
     print(command("Backup", home, "backup", scratch / "backup"))
     command("Restore", Home(scratch / "restored"), "restore", scratch / "backup")
-    with serving(home) as (site, api, page):
+
+
+def through_the_site(folder, scratch):
+    with serving(Home(scratch / "home")) as (site, api, page):
         with timed("Preview, API"):
             job(api, "/imports", json={"path": str(folder)})
         with timed("Export as COCO and download, API"):
@@ -138,6 +142,8 @@ def library(folder, scratch):
         download.value.path()
 
 
+STEPS = {"import": first_import, "fill": fill, "commands": commands, "site": through_the_site}
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as temporary:
-        {"import": first_import, "library": library}[sys.argv[1]](Path(sys.argv[2]).resolve(), Path(temporary))
+    for step in sys.argv[3:]:
+        STEPS[step](*(Path(each).resolve() for each in sys.argv[1:3]))
