@@ -62,6 +62,9 @@ class Photo(models.Model):
     sha256 = models.CharField(max_length=64)
     # Names its files in the storage.
     key = models.CharField(max_length=32, unique=True)
+    # Set if its original stays in the owner's folder: where, percent-encoded, and its time in nanoseconds.
+    path = models.TextField(default="")
+    modified = models.BigIntegerField(null=True)
     media_type = models.CharField(max_length=30)
     size = models.BigIntegerField()
     width = models.IntegerField()
@@ -137,7 +140,7 @@ class Label(models.Model):
     present = models.BooleanField()
     origin = models.SmallIntegerField(choices=Origin)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    # For a keyword from a table: which table, and under which file name. Importing that again replaces it.
+    # For an imported keyword: which label file, and under which photo name. Importing that again replaces it.
     source = models.TextField(default="")
     created = models.DateTimeField(auto_now_add=True)
     withdrawn = models.DateTimeField(null=True)

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from itertools import chain, count
 from typing import IO
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -62,7 +61,7 @@ def take_back(dataset: Dataset, sha256: str, file: IO[bytes]) -> bool:
     twins = Photo.with_bin.filter(dataset=dataset, sha256=sha256, binned__isnull=False, erasing=False)
     if (photo := max(twins, key=lambda twin: twin.pk, default=None)) is None:
         return False
-    if not default_storage.exists(files.name_of(photo.key, files.ORIGINAL)):
+    if not photo.path and files.is_lost(photo.key):
         files.save(photo.key, files.ORIGINAL, file)
     restore_photos([photo.pk])
     return dataset.photos.filter(sha256=sha256).exists()  # The bin may have been emptied meanwhile.

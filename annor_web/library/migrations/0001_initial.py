@@ -66,6 +66,8 @@ class Migration(migrations.Migration):
                 ("other_names", models.JSONField(default=list)),
                 ("sha256", models.CharField(max_length=64)),
                 ("key", models.CharField(max_length=32, unique=True)),
+                ("path", models.TextField(default="")),
+                ("modified", models.BigIntegerField(null=True)),
                 ("media_type", models.CharField(max_length=30)),
                 ("size", models.BigIntegerField()),
                 ("width", models.IntegerField()),
