@@ -21,12 +21,15 @@ from annor_web.tagging.models import INDEX_FORMAT
 from annor_web.tagging.parts import PARTS, Part, forget
 from annor_web.tagging.taggers import tagger
 from indexing.errors import AnnorError
-from indexing.networks.sessions import gpu_providers
+from indexing.networks.pretrained import Shared
+from indexing.networks.sam import INSIDE, shared_sam
+from indexing.networks.sessions import Network, gpu_providers
 from indexing.networks.siglip import shared_siglip
 from indexing.photos.decode import decode
 from indexing.photos.samples import sample_path
 
 MIN_FREE_GB = 1
+NETWORKS: tuple[Shared, ...] = (shared_siglip, shared_sam)
 _MEND = "Run `annor doctor --mend`."
 
 
@@ -87,13 +90,22 @@ def model() -> str:
     best = tagger().suggest(sample, [], top=1, vocabulary=["cat", "dog", "car"])[0]
     if best.tag != "cat":
         raise AnnorError(f"It took a cat for a {best.tag}. Delete {network.image_tower.path} to rebuild it.")
-    where = gpu_providers()[0] if network.image_tower.on_gpu else "the processor"
-    return f"SigLIP 2 with {network.image_tower.bits}-bit weights on {where}; it tags a sample correctly"
+    return f"SigLIP 2 {_runs(network.image_tower)}; it tags a sample correctly"
+
+
+def outlines() -> str:
+    network = shared_sam()
+    if not network.is_compiled():
+        return "not set up yet; the first use downloads 156 MB"
+    masks, _ = network.masks(network.encode(decode(sample_path("horse.png")).image), [(0.5, 0.4)], [INSIDE])
+    if not 0.3 < (masks[0] > 0).mean() < 0.4:  # The horse's share of its picture.
+        raise AnnorError(f"It outlined a sample wrongly. Delete {network.encoder.path} to rebuild it.")
+    return f"SAM 2.1 {_runs(network.encoder)}; it outlines a sample correctly"
 
 
 def run_checks() -> list[Finding]:
     findings = []
-    for check in (home, database, photos, index, jobs, model):
+    for check in (home, database, photos, index, jobs, model, outlines):
         try:
             findings.append(Finding(check.__name__, True, check()))
         except Exception as error:
@@ -114,6 +126,10 @@ def mend() -> int:
         request_tags(Photo(pk=pk), wake_workers=False)
     runner.drain()
     return len(broken)
+
+
+def _runs(graph: Network) -> str:
+    return f"with {graph.bits}-bit weights on {gpu_providers()[0] if graph.on_gpu else 'the processor'}"
 
 
 def _stuck() -> QuerySet[Photo]:

@@ -9,12 +9,16 @@ from annor_web.startup import set_up
 
 @click.command()
 @click.option("--mend", is_flag=True, help="Queue failed photos and those missing from the index again.")
+@click.option("--prepare", is_flag=True, help="Download and tune every model now, instead of on its first use.")
 @options.as_json
-def doctor(mend: bool, as_json: bool) -> None:
+def doctor(mend: bool, prepare: bool, as_json: bool) -> None:
     """Check the installation, and say what to do about anything wrong."""
     set_up()
     from annor_web import checks
 
+    if prepare:
+        for shared in checks.NETWORKS:
+            output.prepare_model(shared())
     if mend:
         output.prepare_model()
         output.note(f"Mended {output.count(checks.mend(), 'photo')}.")

@@ -3,11 +3,14 @@
 import json
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from annotation.formats.records import Skipped
+
+if TYPE_CHECKING:
+    from indexing.networks.pretrained import Pretrained
 
 
 def emit(as_json: bool, data: dict[str, Any], text: str) -> None:
@@ -54,11 +57,11 @@ def follow(bar: Any) -> Callable[[int, int], None]:
     return show
 
 
-def prepare_model() -> None:
-    """On first use, download and tune the network, and say so."""
+def prepare_model(network: "Pretrained | None" = None) -> None:
+    """On first use, download and tune a network, by default the tagger's, and say so."""
     from indexing.networks.siglip import shared_siglip
 
-    network = shared_siglip()
+    network = network or shared_siglip()
     if network.is_compiled():
         return
     with progress("Downloading the model", None, unit="B", unit_scale=True) as bar:

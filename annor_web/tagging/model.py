@@ -1,7 +1,8 @@
-"""The job that downloads the model and tunes it to this machine, and its state for the site to show."""
+"""The job that downloads the model and tunes it to this machine, and its state for the site to show.
 
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
+Tagging needs no other network. Whoever needs one calls `indexing.networks.pretrained.require`.
+"""
+
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -9,7 +10,8 @@ from django.db import transaction
 from annor_web.jobs import leases, queue
 from annor_web.jobs.handlers import Handler
 from annor_web.jobs.models import Job, State
-from indexing.networks.siglip import compile_siglip, shared_siglip
+from indexing.networks.pretrained import compile_apart
+from indexing.networks.siglip import shared_siglip
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,7 @@ class Prepare(Handler):
         network.download(lambda done, total: row.update(step="downloading", done=done, total=total))
         if not network.is_compiled():
             row.update(step="tuning", done=0, total=0)
-            # Building takes over a gigabyte, which only the end of a process gives back.
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                pool.submit(compile_siglip).result()
+            compile_apart(shared_siglip)
 
 
 @transaction.atomic

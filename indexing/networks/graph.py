@@ -23,7 +23,7 @@ class Graph:
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
 
-    def input(self, name: str, dtype: type, shape: Sequence[int]) -> Tensor:
+    def input(self, name: str, dtype: type, shape: Sequence[int | str]) -> Tensor:
         kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
         self._inputs.append(helper.make_tensor_value_info(name, kind, shape))
         return name

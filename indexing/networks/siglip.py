@@ -14,7 +14,7 @@ from indexing.photos.samples import sample_path
 
 DIMENSIONS = 768
 
-_file = partial(Published, "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2")
+_file = partial(Published, "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2", loose=True)
 WEIGHTS = _file("model.safetensors", "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b")
 TOKENISER = _file("tokenizer.model", "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2")
 
@@ -93,11 +93,6 @@ class Siglip:
 def shared_siglip() -> Siglip:
     """One copy of the network for the whole process."""
     return Siglip()
-
-
-def compile_siglip() -> None:
-    """For running in a process of its own."""
-    Siglip().compile()
 
 
 def _pixels(image: Image.Image) -> np.ndarray:

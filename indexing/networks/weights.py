@@ -20,12 +20,17 @@ class WeightsError(AnnorError):
 
 @dataclass(frozen=True)
 class Published:
-    """One file of one revision of a model."""
+    """One file of one revision of a model.
+
+    In ANNOR_WEIGHTS it lies in a folder named after its model. Models use the same file names, so only one model's
+    files may be `loose`, and lie at the top instead.
+    """
 
     repository: str
     revision: str
     name: str
     sha256: str
+    loose: bool = False
 
     def path(self, progress: Progress | None = None) -> Path:
         """Where the file is, after downloading it if need be."""
@@ -44,10 +49,11 @@ class Published:
         return f"https://huggingface.co/{self.repository}/resolve/{self.revision}/{self.name}"
 
     def _in_folder(self, folder: Path) -> Path:
-        for path in (folder / Path(self.repository).name / self.name, folder / self.name):
-            if path.is_file():
-                return path
-        raise WeightsError(f"ANNOR_WEIGHTS names {folder}, which has no {self.name}. Put {self.url} there.")
+        places = [f"{Path(self.repository).name}/{self.name}", *([self.name] if self.loose else [])]
+        for place in places:
+            if (folder / place).is_file():
+                return folder / place
+        raise WeightsError(f"ANNOR_WEIGHTS names {folder}, which has no {places[-1]}. Put {self.url} there.")
 
     def _download(self, progress: Progress | None) -> Path:
         from huggingface_hub import hf_hub_download  # Slow to import, and rarely needed.
