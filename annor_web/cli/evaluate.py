@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from annor_web.cli import options, output
+from annor_web.cli.evaluate_outlines import outlines
 from annor_web.cli.importing import import_collection
 from annotation.formats.records import Collection, PhotoRecord, Skipped
 
@@ -22,6 +23,9 @@ def evaluate(context: click.Context) -> None:
     """Measure quality on labelled photos, in a scratch home. Your library is not touched."""
     os.environ["ANNOR_HOME"] = context.with_resource(TemporaryDirectory(prefix="annor-"))
     os.environ.pop("ANNOR_INDEX_URL", None)
+
+
+evaluate.add_command(outlines)
 
 
 @evaluate.command()

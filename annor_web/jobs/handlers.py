@@ -12,6 +12,8 @@ HANDLERS = {
     "describe": "annor_web.tagging.parts.Features",
     "consensus": "annor_web.labelling.jobs.Recompute",
     "rank": "annor_web.labelling.jobs.Rank",
+    "foresee": "annor_web.labelling.foresight.Foresee",
+    "encode": "annor_web.labelling.foresight.Encode",
 }
 
 

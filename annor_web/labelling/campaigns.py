@@ -10,7 +10,7 @@ from django.db.models import F
 from annor_web.accounts.models import User
 from annor_web.failures import ForbiddenError
 from annor_web.jobs import queue
-from annor_web.labelling import regions, results
+from annor_web.labelling import foresight, regions, results
 from annor_web.labelling.models import Campaign, Participant, Task
 from annor_web.library.models import Dataset, Status
 from annotation.lexicon.words import clean_word
@@ -123,3 +123,5 @@ def _store(campaign: Campaign, tasks: list[Task]) -> None:
     Task.objects.bulk_create(tasks, ignore_conflicts=True)
     if campaign.order == Campaign.Order.UNCERTAIN:
         queue.enqueue("rank", campaign.pk)
+    else:
+        foresight.look_ahead(campaign.pk)

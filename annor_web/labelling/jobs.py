@@ -8,7 +8,7 @@ from django.db.models import F
 from annor_web.jobs import leases as job_leases
 from annor_web.jobs.handlers import Handler
 from annor_web.jobs.models import Job
-from annor_web.labelling import leases, results, words
+from annor_web.labelling import foresight, leases, results, words
 from annor_web.labelling.models import START, Campaign, Task
 from indexing.networks.siglip import shared_siglip
 
@@ -52,3 +52,6 @@ class Rank(Handler):
                 Task.objects.bulk_update(tasks, ["position"])
             leases.rewind(campaign.pk, START)
             job_leases.held(job).update(done=start, total=len(todo))
+
+    def commit(self, job: Job) -> None:
+        foresight.look_ahead(job.subject)

@@ -34,6 +34,7 @@ class Campaign(models.Model):
     # Old spelling to new. Submissions keep the word that the worker saw.
     renamed = models.JSONField(default=dict)
     add_words = models.BooleanField(default=False)
+    proposals = models.BooleanField(default=False)
     instructions = models.TextField(default="", blank=True, max_length=20_000)
     consent = models.TextField(default="", blank=True, max_length=20_000)
     order = models.CharField(max_length=10, choices=Order, default=Order.RANDOM)
@@ -150,6 +151,8 @@ class Assignment(models.Model):
     # What was asked, so that later changes to the campaign cannot refuse the answer.
     words = models.JSONField(null=True)
     add_words = models.BooleanField()
+    # The regions that were proposed to the worker. Null until they ask.
+    proposals = models.JSONField(null=True)
     started = models.DateTimeField()
     # Set while it is leased.
     until = models.DateTimeField(null=True)
@@ -182,6 +185,9 @@ class Submission(models.Model):
     regions = models.JSONField()
     absent = models.JSONField()
     region_count = models.IntegerField()
+    # How many of those were made in these ways. The rest were drawn by hand.
+    assisted_count = models.IntegerField(default=0)
+    accepted_count = models.IntegerField(default=0)
     # Time at work: what the editor measured, but no more than had passed since the assignment started.
     seconds = models.FloatField()
     late = models.BooleanField()
@@ -203,6 +209,8 @@ class Region(models.Model):
     # GeoJSON, in pixels of the upright, full-size photo.
     geometry = models.JSONField()
     box = models.BooleanField(default=False)
+    # One of `Made`, or empty if it was imported.
+    made = models.CharField(max_length=10, default="")
     origin = models.SmallIntegerField(choices=Origin)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="regions")
@@ -218,4 +226,14 @@ class Region(models.Model):
 
     @property
     def outline(self) -> Outline:
-        return Outline(self.word, from_geojson(self.geometry), self.box)
+        return Outline(self.word, from_geojson(self.geometry), self.box, self.made)
+
+
+class Encoding(models.Model):
+    """A photo whose encoding for outlines is in the storage. The rows bound that cache."""
+
+    photo = models.OneToOneField(Photo, models.CASCADE, primary_key=True)
+    used = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"encoding of photo {self.pk}"

@@ -131,7 +131,15 @@ def _voice(row: Region) -> tuple[int, str]:
 
 def _add(photo: Photo, regions: Iterable[Mapping[str, Any]], **source: Any) -> None:
     Region.objects.bulk_create(
-        Region(photo=photo, word=each["tag"], geometry=each["geometry"], box=each["box"], **source) for each in regions
+        Region(
+            photo=photo,
+            word=each["tag"],
+            geometry=each["geometry"],
+            box=each["box"],
+            made=each.get("made", ""),
+            **source,
+        )
+        for each in regions
     )
 
 

@@ -13,6 +13,8 @@ from indexing.networks.sessions import cores
 from indexing.photos.decode import BadPhotoError, decode
 
 ORIGINAL = "original"
+# What the outlining network made of the photo, while that is cached.
+ENCODING = "encoding"
 # The longest side of each rendition.
 RENDITIONS = {"thumbnail": 512, "preview": 1920}
 
@@ -47,5 +49,5 @@ def open_file(photo: Photo, kind: str = ORIGINAL) -> IO[bytes]:
 
 
 def delete_files(key: str) -> None:
-    for kind in (ORIGINAL, *RENDITIONS):
+    for kind in (ORIGINAL, ENCODING, *RENDITIONS):
         default_storage.delete(name_of(key, kind))

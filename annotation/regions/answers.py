@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
@@ -14,20 +15,33 @@ MAX_REGIONS = 500
 MAX_VERTICES = 30_000
 
 
+class Made(StrEnum):
+    """By hand; with the network's help, or from a proposal that was then changed; or a proposal left as it was."""
+
+    DRAWN = "drawn"
+    ASSISTED = "assisted"
+    ACCEPTED = "accepted"
+
+
 @dataclass(frozen=True)
 class Outline:
-    """One object. `box` says that it was drawn as a box, so its edge is not the object's edge."""
+    """One object. `box` says that it was drawn as a box, so its edge is not the object's edge.
+
+    `made` is one of `Made`, or empty for a region from a file.
+    """
 
     word: str
     shape: Shape
     box: bool = False
+    made: str = field(default="", compare=False)
 
     def to_json(self) -> dict[str, Any]:
-        return {"tag": self.word, "geometry": geometry.to_geojson(self.shape), "box": self.box}
+        made = {"made": self.made} if self.made else {}
+        return {"tag": self.word, "geometry": geometry.to_geojson(self.shape), "box": self.box, **made}
 
     @classmethod
     def from_json(cls, region: Mapping[str, Any]) -> "Outline":
-        return cls(region["tag"], geometry.from_geojson(region["geometry"]), region["box"])
+        return cls(region["tag"], geometry.from_geojson(region["geometry"]), region["box"], region.get("made", ""))
 
 
 @dataclass(frozen=True)
@@ -54,13 +68,14 @@ class Answer:
 
 
 def read_answer(regions: Sequence[Mapping[str, Any]], absent: Iterable[str], width: int, height: int) -> Answer:
-    """Check and repair `{tag, geometry, box?}` regions. A refusal starts with “Region N”, counted from 1."""
+    """Check and repair `{tag, geometry, box?, made?}` regions. A refusal starts with “Region N”, counted from 1."""
     if len(regions) > MAX_REGIONS:
         raise BadGeometryError(f"A photo takes at most {MAX_REGIONS} regions at a time.")
     drawn = []
     for number, region in enumerate(regions, 1):
         with _naming(number, region["tag"]):
-            drawn.append(Outline(clean_word(region["tag"]), geometry.read(region["geometry"]), bool(region.get("box"))))
+            word, shape = clean_word(region["tag"]), geometry.read(region["geometry"])
+        drawn.append(Outline(word, shape, bool(region.get("box")), region.get("made") or Made.DRAWN))
     # The whole is measured before any part is repaired, which is what takes the time.
     if geometry.count_vertices([each.shape for each in drawn]) > MAX_VERTICES:
         raise BadGeometryError(f"A photo's regions have at most {MAX_VERTICES:,} points in all.")
@@ -70,7 +85,7 @@ def read_answer(regions: Sequence[Mapping[str, Any]], absent: Iterable[str], wid
     for number, each in enumerate(drawn, 1):
         with _naming(number, each.word):
             shape = geometry.fit(geometry.repair(each.shape), width, height)
-        outlines.append(Outline(each.word, shape, each.box and geometry.is_box(shape)))
+        outlines.append(Outline(each.word, shape, each.box and geometry.is_box(shape), each.made))
     answer = Answer(outlines, frozenset(map(clean_word, absent)))
     if both := answer.absent & answer.layers.keys():
         raise BadWordError(f"“{min(both)}” is both outlined and marked as not visible.")

@@ -9,6 +9,7 @@ two cows as one shape still count for both.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from statistics import mode
 
 import numpy as np
 import shapely
@@ -99,17 +100,22 @@ def _merge_layers(layers: Sequence[Sequence[Outline]], weights: np.ndarray) -> l
     strongest = claims.max(axis=0, initial=0)
     merged, word = [], drawn[0].word
     for members, claim in zip(objects, claims, strict=True):
+        made = _mostly_made([drawn[each] for each in members])
         # Where boxes carry the vote, its edge is theirs and not the object's.
         if np.average([drawn[each].box for each in members], weights=share[members]) >= 0.5 - _TIE:
             bounds = np.average([drawn[each].shape.bounds for each in members], 0, share[members])
-            merged.append(Outline(word, shapely.box(*bounds), box=True))
+            merged.append(Outline(word, shapely.box(*bounds), box=True, made=made))
         else:
             # A face goes to its strongest claim, and to another object only if most of that one's outlines hold it.
             own = agreed & (claim > 0) & (claim >= np.minimum(0.5 + 2 * _TIE, strongest) - _TIE)
-            merged.append(Outline(word, _without_crumbs(faces[own], CRUMB * areas[own].sum())))
+            merged.append(Outline(word, _without_crumbs(faces[own], CRUMB * areas[own].sum()), made=made))
     unmatched = _without_crumbs(faces[agreed & (strongest == 0)], CRUMB * areas[agreed].sum())
-    merged += [Outline(word, part) for part in shapely.get_parts(unmatched)]
+    merged += [Outline(word, part, made=_mostly_made(drawn)) for part in shapely.get_parts(unmatched)]
     return [outline for outline in merged if not outline.shape.is_empty]
+
+
+def _mostly_made(outlines: Sequence[Outline]) -> str:
+    return mode(each.made for each in outlines)
 
 
 def _overlay(shapes: Sequence[Shape]) -> tuple[np.ndarray, np.ndarray]:

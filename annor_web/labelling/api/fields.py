@@ -7,18 +7,20 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from annotation.lexicon.words import clean_word, split_words
-from annotation.regions.answers import MAX_REGIONS
+from annotation.regions.answers import MAX_REGIONS, Made
 
 MAX_INT = 2**31 - 1
 MAX_SECONDS = 10**7
 ID = r"[0-9]{1,18}"
 GEOMETRY = "A GeoJSON Polygon or MultiPolygon, in pixels of the upright, full-size photo."
+MADE = "By hand, which is the default; from clicks or a changed proposal; or a proposal as it was."
 
 
 class RegionSerializer(serializers.Serializer):
     tag = serializers.CharField(max_length=300)
     geometry = serializers.JSONField(help_text=GEOMETRY)
     box = serializers.BooleanField(required=False, help_text="It was drawn as a rectangle.")
+    made = serializers.ChoiceField([each.value for each in Made], required=False, allow_blank=True, help_text=MADE)
     seconds = serializers.FloatField(required=False, min_value=0, max_value=MAX_SECONDS, help_text="Time to draw it.")
 
 

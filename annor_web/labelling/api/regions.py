@@ -22,6 +22,7 @@ class StoredRegionSerializer(serializers.Serializer):
     tag = serializers.CharField(source="word")
     geometry = serializers.JSONField(help_text=fields.GEOMETRY)
     box = serializers.BooleanField()
+    made = serializers.CharField(help_text="`drawn`, `assisted` or `accepted`. Empty for an imported region.")
     origin = serializers.CharField(source="get_origin_display")
     author = serializers.CharField(allow_null=True)
     time = serializers.DateTimeField(source="created")

@@ -1,7 +1,7 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from annor_web.labelling.api import campaigns, regions, review, work
+from annor_web.labelling.api import campaigns, outlines, regions, review, work
 from annor_web.labelling.api.fields import ID
 
 router = SimpleRouter(trailing_slash=False)
@@ -22,5 +22,7 @@ urlpatterns = [
     path("assignments/<int:pk>/submit", work.SubmitView.as_view()),
     path("assignments/<int:pk>/skip", work.SkipView.as_view()),
     path("photos/<int:pk>/regions", regions.RegionsView.as_view()),
+    path("photos/<int:pk>/outline", outlines.OutlineView.as_view()),
+    path("photos/<int:pk>/outline/prepare", outlines.PrepareView.as_view()),
     *router.urls,
 ]

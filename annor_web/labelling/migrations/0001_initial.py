@@ -13,6 +13,21 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Encoding",
+            fields=[
+                (
+                    "photo",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="library.photo",
+                    ),
+                ),
+                ("used", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Campaign",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -36,6 +51,7 @@ class Migration(migrations.Migration):
                 ("words", models.JSONField(default=list)),
                 ("renamed", models.JSONField(default=dict)),
                 ("add_words", models.BooleanField(default=False)),
+                ("proposals", models.BooleanField(default=False)),
                 ("instructions", models.TextField(blank=True, default="", max_length=20000)),
                 ("consent", models.TextField(blank=True, default="", max_length=20000)),
                 (
@@ -134,6 +150,7 @@ class Migration(migrations.Migration):
                 ("revision", models.IntegerField(default=1)),
                 ("words", models.JSONField(null=True)),
                 ("add_words", models.BooleanField()),
+                ("proposals", models.JSONField(null=True)),
                 ("started", models.DateTimeField()),
                 ("until", models.DateTimeField(null=True)),
                 ("draft", models.JSONField(null=True)),
@@ -162,6 +179,8 @@ class Migration(migrations.Migration):
                 ("regions", models.JSONField()),
                 ("absent", models.JSONField()),
                 ("region_count", models.IntegerField()),
+                ("assisted_count", models.IntegerField(default=0)),
+                ("accepted_count", models.IntegerField(default=0)),
                 ("seconds", models.FloatField()),
                 ("late", models.BooleanField()),
                 ("started", models.DateTimeField()),
@@ -221,6 +240,7 @@ class Migration(migrations.Migration):
                 ("word", models.CharField(max_length=100)),
                 ("geometry", models.JSONField()),
                 ("box", models.BooleanField(default=False)),
+                ("made", models.CharField(default="", max_length=10)),
                 ("origin", models.SmallIntegerField(choices=[(1, "import"), (2, "crowd"), (3, "correction")])),
                 ("source", models.TextField(default="")),
                 ("created", models.DateTimeField(auto_now_add=True)),

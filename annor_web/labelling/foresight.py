@@ -1,0 +1,56 @@
+"""Encoding a campaign's photos before its workers reach them."""
+
+from django.utils import timezone
+
+from annor_web.jobs import queue
+from annor_web.jobs.handlers import Handler
+from annor_web.jobs.models import Job
+from annor_web.labelling import encodings
+from annor_web.labelling.models import Assignment, Campaign, Encoding
+from annor_web.library.models import Photo
+from indexing.networks.pretrained import require
+from indexing.networks.sam import shared_sam
+
+AHEAD = 12
+
+
+def look_ahead(campaign_id: int) -> None:
+    queue.enqueue("foresee", campaign_id, queue.SOON)
+
+
+class Foresee(Handler):
+    """Gives each photo a job of its own, so that an upload never waits for more than one."""
+
+    def run(self, job: Job) -> None:
+        require(shared_sam)
+
+    def commit(self, job: Job) -> None:
+        if campaign := Campaign.objects.filter(pk=job.subject, state=Campaign.State.OPEN).first():
+            wanted = _coming(campaign)
+            encoded = Encoding.objects.filter(photo__in=wanted)
+            encoded.update(used=timezone.now())
+            done = set(encoded.values_list("photo", flat=True))
+            for photo in wanted:
+                if photo not in done:
+                    queue.enqueue("encode", photo, queue.SOON)
+
+
+class Encode(Handler):
+    def run(self, job: Job) -> None:
+        if photo := Photo.objects.filter(pk=job.subject, encoding=None).first():
+            require(shared_sam)
+            encodings.store(photo)
+
+
+def _coming(campaign: Campaign) -> list[int]:
+    """The photos that are leased, then those next for the slowest worker, for the quickest, and as gold."""
+    tasks = campaign.tasks.filter(photo__isnull=False).order_by("position")
+    offered = tasks.filter(free__gt=0, gold=False)
+    leased = Assignment.objects.filter(participant__campaign=campaign, state=Assignment.State.LEASED)
+    lists = (
+        tasks.filter(pk__in=leased.values("task"))[: encodings.STORED // 2],
+        offered[:AHEAD],
+        offered.filter(free__gte=campaign.workers_per_photo)[:AHEAD],
+        tasks.filter(gold=True)[:AHEAD],
+    )
+    return list(dict.fromkeys(photo for each in lists for photo in each.values_list("photo", flat=True)))
