@@ -136,7 +136,7 @@ def _add(photo: Photo, regions: Iterable[Mapping[str, Any]], **source: Any) -> N
             word=each["tag"],
             geometry=each["geometry"],
             box=each["box"],
-            made=each.get("made", ""),
+            made=each["made"],
             **source,
         )
         for each in regions

@@ -23,6 +23,7 @@ PACE_STEPS = (1, 5, 15, 60, 180, 360, 1440, 10_080)
 PAYMENT_COLUMNS = (
     *("name", "platform_id", "photos", "regions", "minutes", "late", "skipped", "sent_back"),
     *("gold_photos", "accuracy", "agreement", "paused", "rejoins", "joined", "consented", "last_submission"),
+    *("assisted", "accepted"),
 )
 
 
@@ -48,10 +49,12 @@ def statistics(campaign: Campaign) -> dict[str, Any]:
     step = next((each for each in PACE_STEPS if oldest < each * PACE_BARS), PACE_STEPS[-1])
     recent = np.bincount((ages // step).astype(int).clip(0), minlength=PACE_BARS)[:PACE_BARS]
     per_hour = float((ages < 60).sum() * 60 / np.clip(oldest, 5, 60))
+    helped = _submissions(campaign).aggregate(**_helped())
     jobs = Job.objects.filter(kind__in=["consensus", "rank"], subject=campaign.pk)
     last = jobs.order_by("pk").last()
     return done | {
         "submissions": len(rows),
+        "made": {"drawn": sum(count for *_, count in rows) - sum(helped.values()), **helped},
         "per_hour": per_hour,
         "hours_left": (done["wanted"] - done["answers"]) / per_hour if per_hour else None,
         "agreement": float(np.mean(agreements)) if agreements else None,
@@ -89,6 +92,7 @@ def add_totals(campaign: Campaign, participants: list[Participant]) -> list[Part
         total=Sum("seconds"),
         overdue=Count("pk", filter=Q(late=True)),
         last=Max("created"),
+        **_helped(first),
     )
     by_worker = {row["assignment__participant"]: row for row in totals}
     for participant in participants:
@@ -96,6 +100,8 @@ def add_totals(campaign: Campaign, participants: list[Participant]) -> list[Part
         vars(participant).update(
             photos=row.get("photos", 0),
             regions=row.get("drawn", 0),
+            assisted=row.get("assisted", 0),
+            accepted=row.get("accepted", 0),
             minutes=row.get("total", 0) / 60,
             late=row.get("overdue", 0),
             last_submission=row.get("last"),
@@ -137,6 +143,11 @@ def raw_lines(campaign: Campaign) -> Iterator[str]:
 
 def _submissions(campaign: Campaign) -> QuerySet[Submission]:
     return Submission.objects.filter(assignment__participant__campaign=campaign)
+
+
+def _helped(among: Q | None = None) -> dict[str, Sum]:
+    """Counts of the regions that were not drawn by hand."""
+    return {way: Sum(f"{way}_count", filter=among, default=0) for way in ("assisted", "accepted")}
 
 
 def _histogram(values: list[Any], starts: list[float]) -> list[dict[str, float]]:

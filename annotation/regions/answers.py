@@ -36,8 +36,7 @@ class Outline:
     made: str = field(default="", compare=False)
 
     def to_json(self) -> dict[str, Any]:
-        made = {"made": self.made} if self.made else {}
-        return {"tag": self.word, "geometry": geometry.to_geojson(self.shape), "box": self.box, **made}
+        return {"tag": self.word, "geometry": geometry.to_geojson(self.shape), "box": self.box, "made": self.made}
 
     @classmethod
     def from_json(cls, region: Mapping[str, Any]) -> "Outline":
@@ -75,7 +74,7 @@ def read_answer(regions: Sequence[Mapping[str, Any]], absent: Iterable[str], wid
     for number, region in enumerate(regions, 1):
         with _naming(number, region["tag"]):
             word, shape = clean_word(region["tag"]), geometry.read(region["geometry"])
-        drawn.append(Outline(word, shape, bool(region.get("box")), region.get("made") or Made.DRAWN))
+        drawn.append(Outline(word, shape, bool(region.get("box")), region.get("made", Made.DRAWN.value)))
     # The whole is measured before any part is repaired, which is what takes the time.
     if geometry.count_vertices([each.shape for each in drawn]) > MAX_VERTICES:
         raise BadGeometryError(f"A photo's regions have at most {MAX_VERTICES:,} points in all.")

@@ -44,14 +44,17 @@ class Prompt:
 
 
 def checked(prompt: Prompt, width: int, height: int) -> Prompt:
-    """With its box cut to the photo."""
+    """With its box cut to the photo or, if it has none, with its first inside click in front."""
     if len(prompt.clicks) > MAX_CLICKS:
         raise BadPromptError(f"An outline takes at most {MAX_CLICKS} clicks. Keep it, and move its points by hand.")
     if not all(0 <= x <= width and 0 <= y <= height for x, y, _ in prompt.clicks):
         raise BadPromptError(f"That click is outside the {width} × {height} photo.")
-    if not (prompt.box or any(click.inside for click in prompt.clicks)):
-        raise BadPromptError("Start with a click inside the object, or a box around it.")
-    return Prompt(prompt.clicks, prompt.box and _on_photo(prompt.box, "box", width, height))
+    if prompt.box:
+        return Prompt(prompt.clicks, _on_photo(prompt.box, "box", width, height))
+    for index, click in enumerate(prompt.clicks):
+        if click.inside:
+            return Prompt((click, *prompt.clicks[:index], *prompt.clicks[index + 1 :]))
+    raise BadPromptError("Start with a click inside the object, or a box around it.")
 
 
 def window_for(width: int, height: int, view: Box | None = None, prompt: Prompt | None = None) -> Box:

@@ -34,10 +34,11 @@ class CampaignSerializer(serializers.ModelSerializer):
         fields = [
             *("id", "name", "dataset", "state", "word_source", "words", "add_words", "instructions", "consent"),
             *("order", "workers_per_photo", "photos_per_worker", "lease_minutes", "gold_every", "min_accuracy"),
-            *("completion_code", "screened_code", "no_work_code", "redirect_url", "created"),
+            *("completion_code", "screened_code", "no_work_code", "redirect_url", "proposals", "created"),
         ]
         extra_kwargs = {
             "word_source": {"help_text": "`fixed` if `words` are given, and otherwise `own`."},
+            "proposals": {"help_text": "Start each word from its predicted outline."},
             "workers_per_photo": {"min_value": 1, "max_value": MAX_WORKERS_PER_PHOTO},
             "photos_per_worker": {"min_value": 1, "max_value": 10**6},
             "lease_minutes": {"min_value": 1, "max_value": 7 * 24 * 60},
@@ -115,6 +116,8 @@ class PauseSerializer(serializers.Serializer):
 class WorkerSerializer(serializers.ModelSerializer):
     photos = serializers.IntegerField(help_text="Photos submitted, late ones included.")
     regions = serializers.IntegerField()
+    assisted = serializers.IntegerField(help_text="Regions from clicks or a box, and proposals that were fixed.")
+    accepted = serializers.IntegerField(help_text="Proposals that were submitted unchanged.")
     minutes = serializers.FloatField()
     late = serializers.IntegerField()
     skipped = serializers.IntegerField()
@@ -127,7 +130,17 @@ class WorkerSerializer(serializers.ModelSerializer):
         model = Participant
         fields = [
             *("id", "name", "platform_id", "paused", "rejoins", "joined", "consented", "photos", "regions"),
-            *("minutes", "late", "skipped", "sent_back", "gold_photos", "accuracy", "agreement"),
+            *(
+                "assisted",
+                "accepted",
+                "minutes",
+                "late",
+                "skipped",
+                "sent_back",
+                "gold_photos",
+                "accuracy",
+                "agreement",
+            ),
         ]
 
 

@@ -2,9 +2,10 @@
 // Painting a drawing. The selected shape has a layer of its own, so a drag repaints one shape however many there are.
 
 import { $ } from "../dom.js";
-import { distance, nearest, pathOf, spaced } from "./geometry.js";
+import { distance, nearest, pathOf, rectangle, spaced } from "./geometry.js";
 import { colour, set, svg } from "./svg.js";
 
+/** @import {Click} from "./assistant.js" */
 /** @import {Drawing, Shape} from "./drawing.js" */
 /** @import {Editor} from "./editor.js" */
 /** @import {Point} from "./geometry.js" */
@@ -16,6 +17,9 @@ const DENSE = 300;
 
 /** Strokes of no length with round caps: all the handles are one element. @param {(Point | undefined)[]} points */
 const dots = (points) => points.map((point) => (point ? `M${point}h0` : "")).join("");
+
+/** @param {Shape | undefined} shape */
+const styleOf = (shape) => (shape?.made === "accepted" ? "shape proposed" : "shape");
 
 export class Canvas {
   /** @type {Map<Shape, Element>} */ #painted = new Map();
@@ -61,10 +65,23 @@ export class Canvas {
     }
     for (const shape of wanted) {
       const path = this.#painted.get(shape) ?? $("#resting").appendChild(svg("path", { d: pathOf(shape.parts) }));
-      set(path, { class: `shape ${colour(words.indexOf(shape.tag))}${shape.tag === drawing.word ? "" : " faint"}` });
+      set(path, { class: `${styleOf(shape)} ${colour(words.indexOf(shape.tag))}${shape.tag === drawing.word ? "" : " faint"}` });
       this.#painted.set(shape, path);
     }
     set($("#live"), { class: colour(words.indexOf(drawing.word ?? "")) });
+    this.#paintMarks(drawing);
+  }
+
+  /** @param {Drawing} drawing */
+  #paintMarks({ assistant }) {
+    const { clicks, boxes } = assistant.marks;
+    /** @param {Click[]} some */
+    const at = (some) => ({ d: dots(some.map(({ x, y }) => [x, y])) });
+    set($("#bounds"), { d: pathOf(boxes.map(([left, top, right, bottom]) => [rectangle([left, top], [right, bottom])])) });
+    set($("#marks"), at(clicks));
+    set($("#inside"), at(clicks.filter(({ inside }) => inside)));
+    set($("#outside"), at(clicks.filter(({ inside }) => !inside)));
+    $("#stage").ariaBusy = String(assistant.waiting.length > 0);
   }
 
   /** @param {Drawing} drawing @param {Viewport} viewport */
@@ -73,7 +90,7 @@ export class Canvas {
     const { pending, vertex, tool } = drawing;
     const parts = (drawing.dragged ?? drawing.selected)?.parts ?? [];
     const cursor = this.#cursor && drawing.onPhoto(this.#cursor);
-    const editable = !pending.length && ["select", "polygon", "rectangle"].includes(tool);
+    const editable = !drawing.busy && ["select", "assist", "polygon", "rectangle"].includes(tool);
     const closing = cursor && pending.length > 2 && distance(cursor, pending[0]) < reach ? pending[0] : undefined;
     const handle = cursor && editable && (nearest(parts, cursor, reach, "vertex") ?? nearest(parts, cursor, reach * 0.6, "edge"));
     const chosen = vertex && parts[vertex.part]?.[vertex.ring]?.[vertex.index];
@@ -81,7 +98,7 @@ export class Canvas {
     const handles = dots(vertices.length > DENSE ? spaced(vertices.filter((point) => viewport.shows(point)), 2 * reach) : vertices);
     const outline = parts.map((rings) => rings.map((ring) => (ring.length > DENSE ? spaced(ring, reach / 4) : ring)));
 
-    set($("#selection"), { d: pathOf(outline) });
+    set($("#selection"), { d: pathOf(outline), class: styleOf(drawing.dragged ?? drawing.selected) });
     set($("#pending"), { d: pending.length ? `M${[...pending, closing ?? cursor ?? []].join(" ")}` : "" });
     set($("#rims"), { d: handles });
     set($("#handles"), { d: handles });

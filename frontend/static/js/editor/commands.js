@@ -1,7 +1,7 @@
 // @ts-check
 // What keys and buttons do to a drawing.
 
-import { Refusal } from "./drawing.js";
+import { changedMade, Refusal } from "./drawing.js";
 import { bounds, mapPoints, rectangle, shifted, withRing } from "./geometry.js";
 import { closePolygon } from "./tools/polygon.js";
 
@@ -15,9 +15,10 @@ let clipboard;
 /** The spelling that the server will store. @param {string} text */
 export const cleanWord = (text) => text.toLowerCase().normalize("NFC").replaceAll("\u200b", "").trim().replace(/\s+/g, " ");
 
-/** Keeps the polygon under way, if there is enough of it. @param {Drawing} drawing */
+/** Keeps the shape under way, if there is enough of it. @param {Drawing} drawing */
 export function finishPending(drawing) {
-  if (drawing.pending.length > 2) closePolygon(drawing);
+  if (drawing.tool === "assist") drawing.assistant.finish();
+  else if (drawing.pending.length > 2) closePolygon(drawing);
   else if (drawing.pending.length) drawing.setPending([]);
 }
 
@@ -28,7 +29,7 @@ export function chooseWord(drawing, word) {
   drawing.word = word;
   drawing.hidden.delete(word);
   if (drawing.tool === "hole" || drawing.tool === "part") drawing.tool = "polygon";
-  drawing.select();
+  drawing.select(drawing.proposals(word)[0]);
 }
 
 /** @param {Drawing} drawing @param {Tool} tool */
@@ -71,6 +72,7 @@ export function toggleHidden(drawing, words) {
 /** Esc backs out of one thing at a time. @param {Drawing} drawing */
 export function cancel(drawing) {
   if (drawing.pending.length) drawing.setPending([]);
+  else if (drawing.assistant.active) drawing.assistant.cancel();
   else if (drawing.tool === "hole" || drawing.tool === "part") chooseTool(drawing, "polygon");
   else drawing.select(drawing.vertex && drawing.selected);
 }
@@ -93,7 +95,7 @@ export function removeVertex(drawing, shape, place) {
 
 /** The last point drawn, or else the selected vertex, or else the selected shape. @param {Drawing} drawing */
 export function removeSmallest(drawing) {
-  if (drawing.pending.length) drawing.undo();
+  if (drawing.busy) drawing.undo();
   else if (drawing.selected && drawing.vertex) removeVertex(drawing, drawing.selected, drawing.vertex);
   else removeShape(drawing);
 }
@@ -133,5 +135,5 @@ export function paste(drawing) {
     }
   }
   drawing.begun = drawing.seconds;
-  drawing.add(parts, clipboard.box);
+  drawing.add(parts, clipboard.box, changedMade(clipboard.made));
 }

@@ -1,13 +1,16 @@
 // @ts-check
 // The editor's state: shapes in a layer for each word, the selection, and undo. It knows nothing of the DOM.
 
+import { Assistant } from "./assistant.js";
 import { clamp, fromGeoJson, rounded, toGeoJson } from "./geometry.js";
 
+/** @import {Prompt} from "./assistant.js" */
 /** @import {GeoJson, Parts, Place, Point} from "./geometry.js" */
-/** @typedef {{id: number, tag: string, parts: Parts, box: boolean, seconds?: number}} Shape */
+/** @typedef {"drawn" | "assisted" | "accepted"} Made An accepted shape is a proposal that has not been changed. */
+/** @typedef {{id: number, tag: string, parts: Parts, box: boolean, made?: Made, seconds?: number, prompt?: Prompt}} Shape */
 /** @typedef {{shapes: Shape[], absent: string[], added: string[]}} Sheet Never changed in place, so undo is cheap. */
-/** @typedef {{tag: string, geometry: GeoJson, box?: boolean, seconds?: number}} Region */
-/** @typedef {"select" | "polygon" | "rectangle" | "trace" | "hole" | "part"} Tool */
+/** @typedef {{tag: string, geometry: GeoJson, box?: boolean, made?: Made, seconds?: number}} Region */
+/** @typedef {"select" | "assist" | "polygon" | "rectangle" | "trace" | "hole" | "part"} Tool */
 /**
  * What is saved. Its `regions` and `absent` are also what is submitted.
  * @typedef {{regions: Region[], absent: string[], added?: string[], seconds?: number,
@@ -19,6 +22,9 @@ const UNDO_STEPS = 500;
 
 /** Something that the user tried and cannot do. The message says why. */
 export class Refusal extends Error {}
+
+/** A proposal that has been changed or copied is no longer as it was proposed. @type {(made?: Made) => Made | undefined} */
+export const changedMade = (made) => (made === "accepted" ? "assisted" : made);
 
 export class Drawing {
   /** @type {Sheet} */ sheet = { shapes: [], absent: [], added: [] };
@@ -32,6 +38,7 @@ export class Drawing {
   /** @type {Place | undefined} */ vertex;
   /** @type {Set<string>} */ hidden = new Set();
   /** @type {(change: Change) => void} */ onChange = () => {};
+  /** @type {Assistant} */ assistant = new Assistant(this);
   /** Time at work on this photo, and what it was when the current shape was begun. */
   seconds = 0;
   begun = 0;
@@ -64,9 +71,19 @@ export class Drawing {
     return this.sheet.shapes.find((shape) => shape.id === this.selectedId);
   }
 
+  /** Whether a shape is under way, by hand or with the assistant. @returns {boolean} */
+  get busy() {
+    return this.pending.length > 0 || this.assistant.active;
+  }
+
   /** @param {string | undefined} word */
   layer(word) {
     return this.sheet.shapes.filter((shape) => shape.tag === word);
+  }
+
+  /** Those of a word's shapes that are still as they were proposed. @param {string | undefined} word */
+  proposals(word) {
+    return this.layer(word).filter((shape) => shape.made === "accepted");
   }
 
   /** The nearest point that is on the photo. @param {Point} point */
@@ -83,18 +100,38 @@ export class Drawing {
     this.onChange("edit");
   }
 
-  /** Adds a shape to the current word's layer, and selects it. @param {Parts} parts */
-  add(parts, box = false) {
-    const tag = this.requireWord();
-    const shape = { id: ++this.#lastId, tag, parts, box, seconds: Math.round((this.seconds - this.begun) * 10) / 10 };
-    [this.selectedId, this.vertex, this.justDrawn] = [shape.id, undefined, true];
-    this.hidden.delete(tag);
-    this.commit({ shapes: [...this.sheet.shapes, shape], absent: this.sheet.absent.filter((word) => word !== tag) });
+  /** A new shape, which is not on the sheet yet. @param {Partial<Shape> & {tag: string, parts: Parts}} given @returns {Shape} */
+  shape(given, begun = this.begun) {
+    return { id: ++this.#lastId, box: false, seconds: Math.round((this.seconds - begun) * 10) / 10, ...given };
   }
 
-  /** A shape with no parts is removed. @param {Shape} changed */
+  /** Adds a shape to the current word's layer, and selects it. @param {Parts} parts @param {Made} [made] */
+  add(parts, box = false, made) {
+    const shape = this.shape({ tag: this.requireWord(), parts, box, made });
+    [this.selectedId, this.vertex, this.justDrawn] = [shape.id, undefined, true];
+    this.put([shape]);
+  }
+
+  /** Puts shapes on the sheet, in place of any with the same ids. @param {Shape[]} given */
+  put(given) {
+    const shapes = [...new Map([...this.sheet.shapes, ...given].map((shape) => [shape.id, shape])).values()];
+    for (const { tag } of given) this.hidden.delete(tag);
+    this.commit({ shapes, absent: this.sheet.absent.filter((word) => !given.some(({ tag }) => tag === word)) });
+  }
+
+  /** Starts the layers that have not been begun from these regions. @param {Region[]} regions */
+  propose(regions) {
+    const open = this.unanswered.filter((word) => !(this.busy && word === this.word));
+    const { shapes } = this.#sheetOf({ regions: regions.filter(({ tag }) => open.includes(tag)), absent: [] });
+    if (!shapes.length) return;
+    this.put(shapes);
+    if (!this.busy && !this.selected) this.select(this.proposals(this.word)[0]);
+  }
+
+  /** A change by hand. A shape with no parts is removed. @param {Shape} changed */
   replace(changed) {
-    const shapes = this.sheet.shapes.map((shape) => (shape.id === changed.id ? changed : shape));
+    const edited = { ...changed, made: changedMade(changed.made), prompt: undefined };
+    const shapes = this.sheet.shapes.map((shape) => (shape.id === changed.id ? edited : shape));
     this.commit({ shapes: shapes.filter((shape) => shape.parts.length) });
   }
 
@@ -126,7 +163,7 @@ export class Drawing {
 
   undo() {
     if (this.pending.length) this.setPending(this.pending.slice(0, -1));
-    else this.#step(this.past, this.future);
+    else if (!this.assistant.withdraw()) this.#step(this.past, this.future);
   }
 
   redo() {
@@ -142,7 +179,7 @@ export class Drawing {
   /** @returns {Draft} */
   toDraft() {
     const { shapes, absent, added } = this.sheet;
-    const regions = shapes.map(({ tag, parts, box, seconds }) => ({ tag, geometry: toGeoJson(parts), box, seconds }));
+    const regions = shapes.map(({ tag, parts, box, made, seconds }) => ({ tag, geometry: toGeoJson(parts), box, made, seconds }));
     const draft = { regions, absent, added, seconds: Math.round(this.seconds * 10) / 10 };
     if (!this.pending.length) return draft;
     const onto = shapes.findIndex((shape) => shape.id === this.selectedId);
@@ -161,8 +198,8 @@ export class Drawing {
 
   /** @param {Draft} draft @returns {Sheet} */
   #sheetOf({ regions = [], absent = [], added = [] }) {
-    const shapes = regions.map(({ tag, geometry, box = false, seconds }) => {
-      return { id: ++this.#lastId, tag, parts: fromGeoJson(geometry), box, seconds };
+    const shapes = regions.map(({ tag, geometry, box = false, made, seconds }) => {
+      return { id: ++this.#lastId, tag, parts: fromGeoJson(geometry), box, made, seconds };
     });
     return { shapes, absent, added };
   }

@@ -6,6 +6,7 @@ import { Canvas } from "./canvas.js";
 import * as commands from "./commands.js";
 import { Drawing, Refusal } from "./drawing.js";
 import { listenForKeys } from "./keys.js";
+import { Outlining } from "./outlining.js";
 import { drawPanel, matchingWords } from "./panel.js";
 import { Pointers } from "./pointers.js";
 import { closePolygon } from "./tools/polygon.js";
@@ -21,6 +22,7 @@ export class Editor {
   viewport = new Viewport([1, 1]);
   /** @type {Canvas} */ canvas = new Canvas(this);
   /** @type {Pointers} */ pointers = new Pointers($("#stage"), this);
+  /** @type {Outlining} */ #outlining = new Outlining(this);
   #lastInput = performance.now();
 
   /** @param {{onEdit: () => void, onSubmit: () => void}} handlers */
@@ -35,8 +37,8 @@ export class Editor {
     this.#listenForWords();
   }
 
-  /** Resolves when the photo is on the screen. @param {Drawing} drawing @param {string} url */
-  async open(drawing, url) {
+  /** Resolves when the photo is on the screen. @param {Drawing} drawing @param {{id: number | string, url: string}} photo */
+  async open(drawing, { id, url }) {
     // Decoded aside, so that new words never show over the last photo.
     const picture = Object.assign(new Image(), { src: url, id: "picture", alt: "The photo to label", draggable: false });
     await picture.decode().catch(async () => {
@@ -46,9 +48,10 @@ export class Editor {
     });
     this.pointers.cancel();
     $("#picture").replaceWith(picture);
-    if (!drawing.pending.length && ["rectangle", "trace"].includes(this.drawing.tool)) drawing.tool = this.drawing.tool;
+    if (!drawing.pending.length && ["assist", "rectangle", "trace"].includes(this.drawing.tool)) drawing.tool = this.drawing.tool;
     [this.drawing, this.viewport, this.#lastInput] = [drawing, new Viewport(drawing.size), performance.now()];
     drawing.onChange = (change) => {
+      if (drawing !== this.drawing) return; // An answer can come after its photo has been left.
       this.canvas.repaint(change !== "drag");
       if (change !== "drag") drawPanel(this);
       if (change === "edit") this.handlers.onEdit();
@@ -58,6 +61,7 @@ export class Editor {
     $("#loading").hidden = true;
     this.#fitStage();
     drawing.onChange("view");
+    this.#outlining.open(id);
   }
 
   /** Every input comes through here, which counts the time at work and shows refusals. @param {() => unknown} action */
@@ -72,6 +76,7 @@ export class Editor {
       toast(error.message);
     }
     this.canvas.repaint();
+    this.#outlining.follow();
   }
 
   /** @param {string} name A command's, or a tool's. */
@@ -84,7 +89,11 @@ export class Editor {
       redo: () => drawing.redo(),
       copy: () => commands.copy(drawing),
       paste: () => commands.paste(drawing),
-      close: () => closePolygon(drawing),
+      close: () => (drawing.assistant.active ? drawing.assistant.finish() : closePolygon(drawing)),
+      subtract: () => {
+        drawing.assistant.subtracts = !drawing.assistant.subtracts;
+        drawing.onChange("view");
+      },
       cancel: () => interrupted || commands.cancel(drawing),
       remove: () => commands.removeSmallest(drawing),
       removeShape: () => commands.removeShape(drawing),
@@ -97,7 +106,8 @@ export class Editor {
       guide: () => $("#guide").showModal(),
       submit: () => {
         commands.finishPending(drawing);
-        this.handlers.onSubmit();
+        if (drawing.assistant.waiting.length) drawing.assistant.idle.then(() => drawing === this.drawing && this.handlers.onSubmit());
+        else this.handlers.onSubmit();
       },
     };
     if (name in actions) actions[name]();

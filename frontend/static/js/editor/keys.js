@@ -12,7 +12,7 @@ const COMMANDS = {
   "ctrl+z": "undo", "ctrl+shift+z": "redo", "ctrl+y": "redo", "ctrl+c": "copy", "ctrl+v": "paste", "ctrl+enter": "submit",
   escape: "cancel", delete: "removeShape", backspace: "remove", "?": "help", 0: "absent",
   "+": "zoomIn", "-": "zoomOut", "=": "fit", "shift+f": "fit", "shift+h": "hideAll",
-  "shift+v": "select", "shift+p": "polygon", "shift+r": "rectangle", "shift+t": "trace", "shift+o": "hole", "shift+a": "part",
+  "shift+v": "select", "shift+s": "assist", "shift+p": "polygon", "shift+r": "rectangle", "shift+t": "trace", "shift+o": "hole", "shift+a": "part",
 };
 /** @type {Record<string, Point>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -39,7 +39,7 @@ export function listenForKeys(editor) {
     let action;
     const arrow = ARROWS[event.key];
     if (name === " ") action = (!target.matches("button, summary") || $("#stage:hover")) && (() => holdSpace(true));
-    else if ((name === "enter" || name === "n") && drawing.pending.length) action = () => editor.run("close");
+    else if ((name === "enter" || name === "n") && drawing.busy) action = () => editor.run("close");
     else if (/^[1-9]$/.test(name)) action = () => chooseWord(drawing, drawing.words[Number(name) - 1]);
     else if (Object.hasOwn(COMMANDS, name)) action = () => (event.repeat && !/undo|redo|zoom/.test(COMMANDS[name])) || editor.run(COMMANDS[name]);
     else if (arrow && drawing.selected) {

@@ -33,10 +33,12 @@ export function drawPanel(editor) {
   for (const button of document.querySelectorAll("[data-tool]")) {
     button.ariaPressed = String(button.getAttribute("data-tool") === drawing.tool);
   }
-  const busy = drawing.pending.length;
+  const { busy, assistant } = drawing;
   const usable = { undo: busy || drawing.past.length, redo: drawing.future.length, copy: drawing.selected, remove: busy || drawing.selected };
   for (const [name, can] of Object.entries(usable)) $(`[data-command=${name}]`).disabled = !can;
   $("#closing").hidden = !busy;
+  $("[data-command=close]").textContent = assistant.active ? "Keep" : "Close shape";
+  Object.assign($("[data-command=subtract]"), { hidden: !assistant.active, ariaPressed: assistant.subtracts });
 }
 
 /** @param {Editor} editor @param {string} word */
@@ -56,12 +58,13 @@ function wordRow(editor, word) {
     };
     return button("region", properties, select, `${number + 1}`);
   });
-  const count = shapes.length && el("span.pill", {}, `${shapes.length} drawn`);
+  const drawn = shapes.length > drawing.proposals(word).length;
+  const count = shapes.length && el("span.pill", {}, `${shapes.length} ${drawn ? "drawn" : "proposed"}`);
   return el(
     `li.layer.${colour(index)}${absent ? ".absent" : ""}`,
     { ariaCurrent: word === drawing.word ? "true" : null },
     button("choose", {}, () => chooseWord(drawing, word), el("span.swatch", {}, index < 9 && `${index + 1}`), el("span.word", {}, word), count),
-    shapes.length
+    drawn
       ? button("icon", { ariaLabel: `Hide ${word}`, title: "Hide or show", ariaPressed: drawing.hidden.has(word) }, () => toggleHidden(drawing, [word]), eye)
       : button("unseen", { ariaLabel: `Not visible: ${word}`, ariaPressed: absent }, () => toggleAbsent(drawing, word), "Not visible"),
     word === drawing.word && shapes.length && el("div.regions", {}, ...regions),
@@ -69,14 +72,20 @@ function wordRow(editor, word) {
 }
 
 /** @param {Drawing} drawing */
-function hint({ word, tool, pending, selected, unanswered }) {
+function hint({ word, tool, pending, selected, unanswered, assistant }) {
   if (word === undefined) return "Add a word for something in the photo.";
+  if (assistant.active && !selected) return "Outlining…";
+  if (assistant.active) return assistant.subtracts ? "Click what to leave out." : "Click what is missing. Right-click what is too much.";
   if (pending.length) return pending.length < 3 ? "Keep clicking along the edge." : "Click the first point to close the shape.";
-  if (selected && tool === "polygon") {
+  if (selected?.made === "accepted" && ["polygon", "assist", "select"].includes(tool)) {
+    return `Is this “${word}”? Leave it, ${tool === "assist" ? "click it to redo it" : "drag its points"}, or delete it.`;
+  }
+  if (selected && (tool === "polygon" || tool === "assist")) {
     return `Drag a point to adjust it, outline another, or ${unanswered.length ? `go on to “${unanswered[0]}”` : "finish"}.`;
   }
   return {
     select: "Click a shape to select it, and drag to move it.",
+    assist: `Click on “${word}”, or drag a box around it.`,
     polygon: `Click around the edge of “${word}”.`,
     rectangle: `Drag a box around “${word}”.`,
     trace: `Hold down and trace around “${word}”.`,

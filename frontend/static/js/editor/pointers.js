@@ -2,6 +2,7 @@
 // Mouse, touch and pen, turned into gestures, pans and zooms.
 
 import { distance } from "./geometry.js";
+import { pressAssist } from "./tools/assist.js";
 import { begin } from "./tools/index.js";
 
 /** @import {Editor} from "./editor.js" */
@@ -44,7 +45,9 @@ export class Pointers {
     if (this.#press?.pen && event.pointerType === "touch") return; // The hand that holds the pen.
     event.preventDefault();
     this.stage.focus({ preventScroll: true });
-    if (event.button === 2) {
+    // With the assistant, a right click leaves a place out.
+    const right = event.button === 2;
+    if (right && drawing.tool !== "assist") {
       if (drawing.pending.length) drawing.undo();
       return;
     }
@@ -55,8 +58,9 @@ export class Pointers {
     this.cancel(); // A second finger means a pinch, not a stroke.
     if (this.#down.size > 1) return;
     const { reach, slip } = FEEL[event.pointerType] ?? FEEL.mouse;
-    const press = { point: viewport.toPhoto(at), reach: reach / viewport.scale, shift: event.shiftKey, alt: event.altKey };
-    const gesture = event.button === 1 || this.spaceHeld ? {} : begin(drawing, press);
+    const press = { point: viewport.toPhoto(at), reach: reach / viewport.scale, view: viewport.view, shift: event.shiftKey, alt: event.altKey };
+    const begun = () => (right ? { click: pressAssist(drawing, { ...press, alt: true }).click } : begin(drawing, press));
+    const gesture = event.button === 1 || this.spaceHeld ? {} : begun();
     this.#press = { gesture, start: at, slip, moved: false, pen: event.pointerType === "pen" };
   }
 

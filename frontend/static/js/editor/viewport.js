@@ -3,6 +3,7 @@
 
 import { clamp } from "./geometry.js";
 
+/** @import {Box} from "./assistant.js" */
 /** @import {Point} from "./geometry.js" */
 
 // Room around the photo, where a click lands exactly on its edge.
@@ -25,6 +26,14 @@ export class Viewport {
   /** 1 when the whole photo just fits. */
   get zoom() {
     return this.scale / this.#fitScale();
+  }
+
+  /** The part of the photo that is on the stage, unless that is all of it. @returns {Box | undefined} */
+  get view() {
+    const [from, to] = [this.toPhoto([0, 0]), this.toPhoto(this.#stage)];
+    const [left, top] = this.#each((axis) => Math.max(0, Math.floor(from[axis])));
+    const [right, bottom] = this.#each((axis) => Math.min(this.size[axis], Math.ceil(to[axis])));
+    return this.zoom > 1 && (right - left) * (bottom - top) < this.size[0] * this.size[1] ? [left, top, right, bottom] : undefined;
   }
 
   /** @param {Point} stage */

@@ -62,7 +62,7 @@ async function start() {
     stored = await fetchStored();
     const { draft, dirty, rival } = reconcile(shelf.get(name), stored.draft, stored.version);
     const drawing = new Drawing({ words: [...new Set(stored.words)], size: [Number(width), Number(height)], addWords: true, draft });
-    await editor.open(drawing, `/api/v1/photos/${photo}/preview`);
+    await editor.open(drawing, { id: photo, url: `/api/v1/photos/${photo}/preview` });
     warn();
     if (rival) await resolveConflict(drawing, rival);
     shelf.remove(name);

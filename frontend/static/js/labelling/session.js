@@ -10,8 +10,8 @@ import { resolveConflict, warn, warnIfPassing } from "../editor/page.js";
 /** @import {Kept, Shelf} from "../editor/drafts.js" */
 /** @import {Draft} from "../editor/drawing.js" */
 /**
- * @typedef {{id: number, photo: {width: number, height: number, url: string}, tags: string[], add_words: boolean,
- *   revision: number, note: string, draft: Draft | null, draft_version: number}} Assignment
+ * @typedef {{id: number, photo: {id: number, width: number, height: number, url: string}, tags: string[], add_words: boolean,
+ *   proposals: boolean, revision: number, note: string, draft: Draft | null, draft_version: number}} Assignment
  */
 
 const SAVE_AFTER = 700;
@@ -43,6 +43,7 @@ export class Session {
     const kept = shelf.get(this.name);
     const { draft, dirty, rival } = reconcile(kept, assignment.draft, assignment.draft_version);
     const { photo, tags: words, add_words: addWords } = assignment;
+    this.fresh = !draft;
     this.drawing = new Drawing({ words, size: [photo.width, photo.height], addWords, draft });
     /** @type {Kept} */
     this.kept = {
