@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 from safetensors.numpy import load_file
 
-from indexing.networks.sessions import Network
+from indexing.networks.sessions import Network, cores
 from indexing.networks.weights import Progress, Published
 from indexing.photos.decode import decode
 from indexing.photos.samples import sample_path
@@ -27,11 +27,14 @@ _SAMPLE_PHOTOS = ("chelsea.png", "coffee.png", "rocket.jpg", "motorcycle_left.pn
 
 
 class Sam:
-    """Photos are stretched to `side` × `side`, a multiple of 32. `bits=32` forces float32 on the processor."""
+    """Photos are stretched to `side` × `side`, a multiple of 32. `bits=32` forces float32 on the processor.
 
-    def __init__(self, bits: int | None = None, side: int = SIDE) -> None:
+    Someone is usually waiting for an encoding, so by default one is spread over up to four cores.
+    """
+
+    def __init__(self, bits: int | None = None, side: int = SIDE, threads: int | None = None) -> None:
         self.side = side
-        self.encoder = Network(f"sam2-encoder-{side}", self._build_encoder, bits)
+        self.encoder = Network(f"sam2-encoder-{side}", self._build_encoder, bits, threads or min(cores(), 4))
         self.decoder = Network(f"sam2-decoder-{side}", self._build_decoder, 32)
 
     def download(self, progress: Progress | None = None) -> None:

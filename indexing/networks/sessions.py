@@ -33,6 +33,7 @@ def open_session(graph: bytes | Path, threads: int = 1, gpu: bool = False) -> An
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # Or idle threads burn a core after a call.
     options.log_severity_level = 3
     providers = [*(gpu_providers() if gpu else []), "CPUExecutionProvider"]
     return onnxruntime.InferenceSession(graph, options, providers=providers)
@@ -49,11 +50,11 @@ class Network:
     """A graph that is compiled once for each user, and loaded on first use.
 
     `build` is given the bits of a weight, where 32 means float32. Unless `bits` is given, that is 32 on a GPU,
-    which has no kernel for these int8 layers. A call uses one core, so run calls in threads to use more.
+    which has no kernel for these int8 layers. A call uses `threads` cores; bulk work runs calls side by side.
     """
 
-    def __init__(self, name: str, build: Callable[[int], bytes], bits: int | None = None) -> None:
-        self._name, self._build, self._bits = name, build, bits
+    def __init__(self, name: str, build: Callable[[int], bytes], bits: int | None = None, threads: int = 1) -> None:
+        self._name, self._build, self._bits, self._threads = name, build, bits, threads
         self._lock = threading.Lock()
         self._session: Any = None
 
@@ -83,7 +84,7 @@ class Network:
     def load(self) -> Any:
         with self._lock:
             if self._session is None:
-                self._session = open_session(self.compile(), gpu=self.on_gpu)
+                self._session = open_session(self.compile(), self._threads, self.on_gpu)
                 give_back()
             return self._session
 
