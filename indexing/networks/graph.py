@@ -73,18 +73,19 @@ class Dense:
     def absorb(self, weight: np.ndarray, bias: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return weight / self._scale, (bias - self._shift) / self._scale
 
-    def __call__(self, x: Tensor) -> Tensor:
-        g = self._graph
+    def __call__(self, x: Tensor, columns: slice = slice(None), ranged: bool = True) -> Tensor:
+        """Only these `columns` of the output. Unless it is `ranged`, a spiky layer's tokens share one range."""
+        g, weight, bias = self._graph, self._weight[:, columns], self._bias[columns]
         if not g.moments:
             g.dense_inputs[self._name] = x
-            return g.linear(x, self._weight, self._bias)
-        levels, steps = quantise(self._weight * self._scale[:, None], g.bits)
+            return g.linear(x, weight, bias)
+        levels, steps = quantise(weight * self._scale[:, None], g.bits)
         # The bias makes the layer exact at its mean input, rounding of the weights included.
         mean = g.moments[self._name].mean
-        bias = self._bias + mean @ self._weight - ((mean - self._shift) / self._scale) @ levels * steps
-        if not self._spiky:
+        bias = bias + mean @ weight - ((mean - self._shift) / self._scale) @ levels * steps
+        x = g.op("Mul", x, 1 / self._scale) if self._spiky else x
+        if not (self._spiky and ranged):
             return g.op("DynamicQuantizeMatMul", x, levels, steps, "", bias, domain="com.microsoft")
-        x = g.op("Mul", x, 1 / self._scale)
         peak = g.op("Max", g.op("ReduceMax", x, [-1]), float(np.median(0.1 / self._scale)))
         y = g.op("DynamicQuantizeMatMul", g.op("Div", x, peak), levels, steps, domain="com.microsoft")
         return g.op("Add", g.op("Mul", y, peak), bias)

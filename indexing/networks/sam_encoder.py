@@ -98,8 +98,8 @@ def _block(g: Graph, x: Tensor, weights: Weights, name: str, reach: str, cells: 
     if pools:
         layers.append(affine(weights, f"{name}.proj"))
     together = Dense(g, f"{name}.qkv", *map(np.hstack, zip(*layers, strict=True)))
-    y = together(layer_norm(g, x, *together.absorb(*affine(weights, f"{name}.layer_norm1"))))
-    query, key, value, *skip = g.ops("Split", len(layers), y, axis=1, num_outputs=len(layers))
+    y = layer_norm(g, x, *together.absorb(*affine(weights, f"{name}.layer_norm1")))
+    query, key, value, *skip = (together(y, slice(n * width, (n + 1) * width)) for n in range(len(layers)))
     if pools:
         query, x = (_pooled(g, each, width) for each in (query, *skip))
 
@@ -114,7 +114,8 @@ def _block(g: Graph, x: Tensor, weights: Weights, name: str, reach: str, cells: 
     up = Dense(g, f"{name}.up", *affine(weights, f"{name}.mlp.proj_in"))
     down = Dense(g, f"{name}.down", *affine(weights, f"{name}.mlp.proj_out"), spiky=True)
     y = up(layer_norm(g, x, *up.absorb(*affine(weights, f"{name}.layer_norm2"))))
-    return g.op("Add", x, down(g.op("Gelu", y)))
+    # The first two stages have many tokens and mild spikes, so a range for each token is not worth its time.
+    return g.op("Add", x, down(g.op("Gelu", y), ranged=width > 2 * HEAD_WIDTH))
 
 
 def _pooled(g: Graph, x: Tensor, width: int) -> Tensor:
