@@ -1,7 +1,25 @@
 """What people have said about the photos of one dataset: all that a tagger may learn from."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # Plain tagging has no use for Shapely.
+    from annotation.regions.answers import Outline
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """The regions of a photo of this size. Every instance of a word in `whole` is outlined."""
+
+    width: int
+    height: int
+    outlines: Sequence["Outline"]
+    whole: Collection[str] = ()
+
+
+Drawings = Callable[[Collection[int]], Mapping[int, Drawing]]
 
 
 class LabelSet:
@@ -11,9 +29,14 @@ class LabelSet:
     complete dataset's own words, and the photos that its label file lists.
 
     Taggers follow changes through `changed_since`, so that a new label costs the same in a set of any size.
+
+    Shapes are large and an answer needs few of them, so they are asked of `drawings`, by photo, when needed.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, drawings: Drawings = lambda photos: {}) -> None:
+        self.drawings = drawings
+        # The words that each photo has regions of, each with a number that is higher for a later region.
+        self.outlined: dict[int, Mapping[str, int]] = {}
         self.answers: dict[int, dict[str, bool]] = {}
         self.covered: set[int] = set()
         self.exhaustive: frozenset[str] = frozenset()
@@ -30,7 +53,9 @@ class LabelSet:
         labels.exhaustive = frozenset(labels.present if complete else ())
         return labels
 
-    def set(self, photo: int, answers: Mapping[str, bool], covered: bool = False) -> None:
+    def set(
+        self, photo: int, answers: Mapping[str, bool], covered: bool = False, outlined: Mapping[str, int] | None = None
+    ) -> None:
         """Replace all that is known of a photo. With no answers and not covered, it is forgotten."""
         old = self.answers.pop(photo, {})
         _subtract(self.answered, old)
@@ -40,11 +65,19 @@ class LabelSet:
             self.answered.update(answers.keys())
             self.present.update(word for word in answers if answers[word])
         (self.covered.add if covered else self.covered.discard)(photo)
+        self.outlined.pop(photo, None)
+        if outlined and (standing := {word: order for word, order in outlined.items() if answers.get(word)}):
+            self.outlined[photo] = standing
         self._changes.append(photo)
 
     def known(self, photo: int) -> dict[str, bool]:
         """A photo's answers, and the noes that its silence implies."""
         return dict.fromkeys(self.exhaustive if photo in self.covered else (), False) | self.answers.get(photo, {})
+
+    def says(self, photo: int, word: str) -> bool | None:
+        """None if it is unknown."""
+        silence = False if photo in self.covered and word in self.exhaustive else None
+        return self.answers.get(photo, {}).get(word, silence)
 
     def absent(self, word: str) -> int:
         """About how many photos are known not to have a word."""

@@ -9,13 +9,15 @@ from PIL import Image
 
 from indexing.errors import NotIndexedError
 from indexing.features.description import SPREADS, Description, Parts, describe
+from indexing.features.pieces import Pieces
 from indexing.features.sketch import layout
+from indexing.features.visterms import describe_visterms
 from indexing.lsh.family import Draw
 from indexing.lsh.probing import Allowed, probe
 from indexing.lsh.tables import TABLES
 from indexing.stores.base import Entry, Store
 
-_PARTS, _LAYOUTS = "annor_parts", "annor_layouts"
+_PARTS, _LAYOUTS, _VISTERMS = "annor_parts", "annor_layouts", "annor_visterms"
 # A photo is marked here last and unmarked first, so work that was cut short is never taken for done.
 DONE = "annor_done"
 
@@ -30,7 +32,11 @@ class PhotoIndex:
     def add(self, images: Mapping[int, Image.Image]) -> None:
         """Index photos by id, passing over those already there."""
         done = self._store.get(DONE, images.keys())
-        self.insert({photo: describe(image) for photo, image in images.items() if photo not in done})
+        new = {photo: describe(image) for photo, image in images.items() if photo not in done}
+        if new:
+            visterms = {photo: describe_visterms(images[photo], new[photo].parts.visterms).pack() for photo in new}
+            self._store.put(_VISTERMS, visterms)
+            self.insert(new)
 
     def insert(self, photos: Mapping[int, Description]) -> None:
         """Index photos that are already described."""
@@ -52,7 +58,7 @@ class PhotoIndex:
         if stored := self._load(photos):
             for table in TABLES:
                 self._store.discard(f"annor_{table}", self._entries(table, stored))
-        for space in (_PARTS, _LAYOUTS, *(f"annor_{kind}" for kind in SPREADS)):
+        for space in (_PARTS, _LAYOUTS, _VISTERMS, *(f"annor_{kind}" for kind in SPREADS)):
             self._store.delete(space, photos)
 
     def indexed(self) -> set[int]:
@@ -69,6 +75,10 @@ class PhotoIndex:
         """Of those photos that are in the index, in the order given."""
         blobs = self._store.get(_PARTS, photos)
         return {photo: Parts.unpack(blobs[photo]) for photo in photos if photo in blobs}
+
+    def visterms(self, photos: Collection[int]) -> dict[int, Pieces]:
+        """Of those photos that are in the index. Only drawn regions make use of them."""
+        return {photo: Pieces.unpack(blob) for photo, blob in self._store.get(_VISTERMS, photos).items()}
 
     def layouts(self, photos: Collection[int]) -> dict[int, np.ndarray]:
         """Of those photos that are in the index. They are small enough to keep in memory."""

@@ -37,21 +37,33 @@ def dequantise(levels: np.ndarray) -> np.ndarray:
 
 def histogram(pixels: np.ndarray) -> np.ndarray:
     """Each bin's share of the votes (..., 144), before it is rounded to a level."""
-    quarters = _quarters(pixels)
-    luma = 0.114 * quarters[2] + 0.587 * quarters[1] + 0.299 * quarters[0]
-    classes = _classes(*np.floor(luma.mean(-1)))
-    colours = _colours(*np.floor(quarters.mean((1, -1))).astype(int))
+    classes, colours = _votes(_quarters(pixels))
     votes = (np.moveaxis(classes, 0, -2) @ np.moveaxis(colours, 0, -1)).reshape(*pixels.shape[:-3], BINS)
     return votes / votes.sum(-1, keepdims=True)
 
 
+def block_votes(pixels: np.ndarray, side: int) -> np.ndarray:
+    """(blocks, 144): the votes of each block of `side` pixels, row by row, for pooling over any shape."""
+    classes, colours = _votes(_split(pixels, len(pixels) // side, pixels.shape[1] // side))
+    return (classes[:, None].astype(np.float32) * colours.astype(np.float32)).reshape(BINS, -1).T
+
+
+def _votes(quarters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    luma = 0.114 * quarters[2] + 0.587 * quarters[1] + 0.299 * quarters[0]
+    return _classes(*np.floor(luma.mean(-1))), _colours(*np.floor(quarters.mean((1, -1))).astype(int))
+
+
 def _quarters(pixels: np.ndarray) -> np.ndarray:
+    height, width = pixels.shape[-3:-1]
+    if min(height, width) < 40:
+        return _split(pixels, height // 2, width // 2)
+    blocks = 40 if min(height, width) >= 80 else 20
+    return _split(pixels, blocks, blocks)
+
+
+def _split(pixels: np.ndarray, rows: int, columns: int) -> np.ndarray:
     """Rearrange to (channel, quarter, ..., block, pixel of the quarter)."""
     *batch, height, width, _ = pixels.shape
-    if min(height, width) < 40:
-        rows, columns = height // 2, width // 2
-    else:
-        rows = columns = 40 if min(height, width) >= 80 else 20
     tall, wide = height // rows // 2, width // columns // 2
     used = pixels[..., : rows * 2 * tall, : columns * 2 * wide, :]
     split = used.reshape(-1, rows, 2, tall, columns, 2, wide, 3).transpose(7, 2, 5, 0, 1, 4, 3, 6)

@@ -20,12 +20,18 @@ TEXTURE_LENGTH = _WIDTH * (_WIDTH + 1) // 2
 TEXTURE_SPREAD = 132
 
 
-def texture_summary(pixels: np.ndarray) -> np.ndarray:
-    """Canonical RGB pixels to signed bytes."""
-    cells = _cells(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
-    descriptors = sliding_window_view(cells, (4, 4), (0, 1)).reshape(-1, 16 * _DIRECTIONS)
+def dense_sift(pixels: np.ndarray) -> np.ndarray:
+    """Canonical RGB pixels to (rows, columns, 48): a descriptor every four pixels, wherever one fits."""
+    windows = sliding_window_view(_cells(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)), (4, 4), (0, 1))
+    descriptors = windows.reshape(-1, 16 * _DIRECTIONS)
     # The constant keeps faint noise from growing into texture.
     reduced = np.sqrt(descriptors / (descriptors.sum(1, keepdims=True) + 128)) @ _REDUCTION
+    return reduced.reshape(*windows.shape[:2], _WIDTH)
+
+
+def texture_summary(pixels: np.ndarray) -> np.ndarray:
+    """Canonical RGB pixels to signed bytes."""
+    reduced = dense_sift(pixels).reshape(-1, _WIDTH)
     strengths, axes = np.linalg.eigh(reduced.T @ reduced / len(reduced))
     # A low power, nearly a logarithm, lets rare textures count. It lies between 0.4 and 1.
     moments = (axes * ((strengths.clip(0) + 1e-4) ** 0.1 - 0.7)) @ axes.T

@@ -14,16 +14,16 @@ def layer_norm(g: Graph, x: Tensor, gain: np.ndarray, bias: np.ndarray) -> Tenso
     return g.op("LayerNormalization", x, gain, bias, epsilon=1e-6)
 
 
-def gelu(g: Graph, x: Tensor) -> Tensor:
-    return g.op("Gelu", x, approximate="tanh")
+def gelu(g: Graph, x: Tensor, exact: bool = False) -> Tensor:
+    return g.op("Gelu", x, approximate="none" if exact else "tanh")
 
 
-def encoder(g: Graph, x: Tensor, weights: Weights, name: str, layers: int, heads: int) -> Tensor:
-    """Run `x`, of shape (tokens, width), through the layers."""
+def encoder(g: Graph, x: Tensor, weights: Weights, name: str, layers: int, heads: int, exact: bool = False) -> Tensor:
+    """Run `x`, of shape (tokens, width), through the layers. `exact` is the form of GELU."""
     for index in range(layers):
         layer = f"{name}.layers.{index}"
         x = g.op("Add", x, _attention(g, x, weights, layer, heads))
-        x = g.op("Add", x, _feed_forward(g, x, weights, layer))
+        x = g.op("Add", x, _feed_forward(g, x, weights, layer, exact))
     return x
 
 
@@ -44,7 +44,7 @@ def _attention(g: Graph, x: Tensor, weights: Weights, layer: str, heads: int) ->
     return output(g.op("Reshape", g.op("Transpose", mixed, perm=[1, 0, 2]), [0, width]))
 
 
-def _feed_forward(g: Graph, x: Tensor, weights: Weights, layer: str) -> Tensor:
+def _feed_forward(g: Graph, x: Tensor, weights: Weights, layer: str, exact: bool) -> Tensor:
     up = Dense(g, f"{layer}.up", *affine(weights, f"{layer}.mlp.fc1"))
     down = Dense(g, f"{layer}.down", *affine(weights, f"{layer}.mlp.fc2"), spiky=True)
-    return down(gelu(g, up(layer_norm(g, x, *up.absorb(*affine(weights, f"{layer}.layer_norm2"))))))
+    return down(gelu(g, up(layer_norm(g, x, *up.absorb(*affine(weights, f"{layer}.layer_norm2")))), exact))

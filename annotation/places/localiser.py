@@ -1,0 +1,123 @@
+"""Where on a photo each of its tags is."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from annotation.labels import LabelSet
+from annotation.lexicon.placeless import placeless_words
+from annotation.places.keywords import guesses
+from annotation.places.lessons import Lessons
+from annotation.places.teachers import Candidates
+from annotation.places.tracing import trace
+from annotation.places.transfer import Transfer
+from indexing.geometry import Geometry
+from indexing.networks.dino import FINE
+from indexing.patch_index import PatchIndex, merge, patch_vectors
+from indexing.stores.base import Store
+
+# Photos with regions that teach each word, and how many words are worked out together.
+_TEACHERS, _BATCH = 6, 12
+# Words that were not asked about compete for the photo too, and so does showing nothing, at these weights.
+_RIVALS, _UNASKED, _BACKGROUND = 6, 0.5, 0.5
+# A word claims a pixel by its heat times this power of its score.
+_TRUST = 0.3
+# Under the first heat a pixel is never a word's. Over the second it is, whatever else it is too.
+_FAINT, _PLAIN = 0.15, 0.65
+# Without a region to say otherwise, a word that fills this share of a photo describes it as a whole.
+_EVERYWHERE = 0.9
+# Outlines are traced at this many pixels a side, and drawn to the photo's edges within this radius.
+_SIDE, _RADIUS = 192, 6
+
+
+class Localiser:
+    def __init__(self, store: Store) -> None:
+        self.index = PatchIndex(store)
+
+    def teachers(self, labels: Sequence[LabelSet], words: Collection[str], without: Collection[int] = ()) -> set[int]:
+        """The photos that should be in `index` before `places` is asked. Empty if no word can be placed."""
+        candidates = Candidates(labels, _placeable(labels, words, without), without)
+        tagged = candidates.with_keywords()
+        if tagged or any(candidates.outlined.get(word) for word in words):
+            return candidates.with_regions() | tagged.keys()
+        return set()
+
+    def places(
+        self, image: Image.Image, scores: Mapping[str, float], labels: Sequence[LabelSet], without: Collection[int] = ()
+    ) -> dict[str, Geometry]:
+        """The outline of each word that has one, in shares of the width and height.
+
+        `scores` has the chance that the photo shows each word. Nothing is learned from the photos in `without`.
+        """
+        if not self.teachers(labels, scores, without):
+            return {}
+        masks = self.masks(image, patch_vectors(image, FINE), scores, labels, without)
+        return {word: outline for word, mask in masks if (outline := trace(mask))}
+
+    def masks(
+        self,
+        image: Image.Image,
+        patches: np.ndarray,
+        scores: Mapping[str, float],
+        labels: Sequence[LabelSet],
+        without: Collection[int] = (),
+    ) -> Iterator[tuple[str, np.ndarray]]:
+        words = _placeable(labels, scores, without)
+        heats, drawn = self._heats(patches, words, labels, without)
+        guide = np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR))
+        sharpen = cv2.ximgproc.createGuidedFilter(guide, _RADIUS, 100).filter
+        maps = {
+            word: sharpen(cv2.resize(heat.reshape(FINE, FINE), (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC))
+            for word, heat in heats.items()
+            if heat.max() > _FAINT
+        }
+        weights = {word: (scores[word] + 1e-3) ** _TRUST for word in words} | {None: _BACKGROUND}
+        claims = {word: heat * weights.get(word, _UNASKED) for word, heat in maps.items()}
+        strongest = np.max([*claims.values()], axis=0) if claims else 0
+        for word in words:
+            if word in maps:
+                mask = (claims[word] >= strongest) & (maps[word] > _FAINT) | (maps[word] > _PLAIN)
+                if word in drawn or mask.mean() < _EVERYWHERE:
+                    yield word, mask
+
+    def _heats(
+        self, patches: np.ndarray, words: list[str], labels: Sequence[LabelSet], without: Collection[int]
+    ) -> tuple[dict[str | None, np.ndarray], set[str]]:
+        """Of the words and their rivals, with None for the background; and which were learned from regions."""
+        query = merge(patches)
+        heats: dict[str | None, np.ndarray] = {}
+        drawn: set[str] = set()
+        for start in range(0, len(words), _BATCH):
+            batch = words[start : start + _BATCH]
+            candidates = Candidates(labels, batch, without)
+            distances = self.index.distances(query, candidates.with_regions())
+            teachers = candidates.nearest(distances, _TEACHERS, _TEACHERS) | candidates.with_keywords()
+            lessons = Lessons(teachers, self.index.pieces(teachers))
+            if not lessons.photos:
+                continue
+            rivals = [] if start else _rivals(lessons, query.vectors, words)
+            guessed = guesses(lessons, [*candidates.scarce, *rivals]) if candidates.scarce else {}
+            taught = [word for word in (*batch, *rivals) if word in lessons.drawn or word in guessed]
+            answers = [lessons.about(word, guessed.get(word)) for word in taught] + [lessons.background()]
+            found = Transfer(query.vectors, lessons.vectors, answers)(patches)
+            heats = dict(zip([*taught, None], np.ascontiguousarray(found.T), strict=True)) | heats
+            drawn.update(lessons.drawn)
+        return heats, drawn
+
+
+def _placeable(labels: Sequence[LabelSet], words: Collection[str], without: Collection[int]) -> list[str]:
+    """A region shows that a word has a place, whatever it usually means."""
+    outlined = Candidates(labels, placeless_words().intersection(words), without).outlined
+    return [word for word in words if outlined.get(word, any(word in each.present for each in labels))]
+
+
+def _rivals(lessons: Lessons, query: np.ndarray, asked: Collection[str]) -> list[str]:
+    """The other words of the photos whose pieces are most like the query's."""
+    votes: dict[str, int] = {}
+    for owner in lessons.owners[(query @ lessons.vectors.T).argmax(1)]:
+        for word in lessons.keywords[owner]:
+            votes[word] = votes.get(word, 0) + 1
+    others = (word for word in votes if word not in asked and (word in lessons.drawn or word not in placeless_words()))
+    return sorted(others, key=lambda word: (-votes[word], word))[:_RIVALS]

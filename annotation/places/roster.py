@@ -1,0 +1,118 @@
+"""Which photos of one dataset may teach where a word is. Their number is bounded, however large it grows."""
+
+import heapq
+import threading
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary, proxy
+
+import numpy as np
+from shapely.affinity import scale
+
+from annotation.labels import Drawing, LabelSet
+from annotation.regions.masks import to_mask
+
+# For each word: the latest photos with a region of it, and a fixed draw from those that have it as a keyword.
+OUTLINED, TAGGED = 128, 12
+# Stands for any word.
+ANY = ""
+# A multiple of the side of every grid of pieces.
+SIDE = 48
+_CACHED = 4096
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One word on one photo, as masks of `SIDE` cells a side. `whole` says that it is nowhere else there."""
+
+    outlines: np.ndarray
+    boxes: np.ndarray
+    whole: bool
+
+
+class _Ranking:
+    """Each word's photos of highest rank."""
+
+    def __init__(self, count: int, count_for_any: int) -> None:
+        self._counts = defaultdict(lambda: count, {ANY: count_for_any})
+        self._ranks: dict[str, dict[int, int]] = defaultdict(dict)
+        self._words: dict[int, tuple[str, ...]] = {}
+        self._best: dict[str, list[int]] = {}
+
+    def set(self, photo: int, ranks: dict[str, int]) -> None:
+        for word in self._words.pop(photo, ()):
+            del self._ranks[word][photo]
+            self._best.pop(word, None)
+        if ranks:
+            ranks[ANY] = max(ranks.values())
+            self._words[photo] = tuple(ranks)
+        for word, rank in ranks.items():
+            self._ranks[word][photo] = rank
+            self._best.pop(word, None)
+
+    def best(self, word: str) -> list[int]:
+        if word not in self._best and (ranks := self._ranks.get(word)):
+            self._best[word] = heapq.nlargest(self._counts[word], ranks, key=ranks.__getitem__)
+        return self._best.get(word, [])
+
+
+class Roster:
+    """Follows the changes of a label set."""
+
+    def __init__(self, labels: LabelSet) -> None:
+        self.labels: LabelSet = proxy(labels)
+        self._lock = threading.Lock()
+        self._version = 0
+        self._outlined, self._tagged = _Ranking(OUTLINED, OUTLINED), _Ranking(TAGGED, 2 * TAGGED)
+        self._layers: dict[int, dict[str, Layer]] = {}
+
+    def outlined(self, word: str) -> list[int]:
+        with self._lock:
+            self._follow()
+            return self._outlined.best(word)
+
+    def tagged(self, word: str) -> list[int]:
+        with self._lock:
+            self._follow()
+            return self._tagged.best(word)
+
+    def layers(self, photos: Iterable[int]) -> dict[int, dict[str, Layer]]:
+        """Of those photos that have regions."""
+        with self._lock:
+            self._follow()
+            wanted = [photo for photo in photos if photo in self.labels.outlined]
+            if unread := [photo for photo in wanted if photo not in self._layers]:
+                for photo, drawing in self.labels.drawings(unread).items():
+                    self._layers[photo] = _rasterise(drawing, self.labels.outlined.get(photo, ()))
+            found = {photo: self._layers.pop(photo) for photo in wanted if photo in self._layers}
+            self._layers |= found  # Now the last to be forgotten.
+            while len(self._layers) > _CACHED:
+                del self._layers[next(iter(self._layers))]
+            return found
+
+    def _follow(self) -> None:
+        labels, version = self.labels, self.labels.version
+        for photo in labels.changed_since(self._version):
+            # Fibonacci hashing: an import's first photos are often all of one scene.
+            lot = photo * 2654435769 % 2**32
+            self._tagged.set(photo, {word: lot for word, yes in labels.answers.get(photo, {}).items() if yes})
+            self._outlined.set(photo, dict(labels.outlined.get(photo, {})))
+            self._layers.pop(photo, None)
+        self._version = version
+
+
+_rosters: WeakKeyDictionary[LabelSet, Roster] = WeakKeyDictionary()
+
+
+def roster(labels: LabelSet) -> Roster:
+    return _rosters.get(labels) or _rosters.setdefault(labels, Roster(labels))
+
+
+def _rasterise(drawing: Drawing, words: Collection[str]) -> dict[str, Layer]:
+    masks: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((2, SIDE, SIDE), bool))
+    for outline in drawing.outlines:
+        if outline.word in words:
+            shape = scale(outline.shape, SIDE / drawing.width, SIDE / drawing.height, origin=(0, 0))
+            masks[outline.word][int(outline.box)] |= to_mask(shape, SIDE, SIDE)
+    return {word: Layer(outlines, boxes, word in drawing.whole) for word, (outlines, boxes) in masks.items()}

@@ -1,0 +1,44 @@
+"""Choosing the labelled photos that teach one answer."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import chain
+
+from annotation.labels import LabelSet
+from annotation.places.roster import ANY, Roster, roster
+
+# A word that is outlined on fewer photos than this learns from its keywords too.
+ENOUGH = 4
+
+Teachers = dict[int, LabelSet]
+
+
+class Candidates:
+    """For each of `words`, and for `ANY`, the photos that could teach it, apart from those in `without`."""
+
+    def __init__(self, labels: Sequence[LabelSet], words: Iterable[str], without: Collection[int] = ()) -> None:
+        self._labels, self._without = labels, without
+        self.outlined = {word: self._gather(Roster.outlined, word) for word in (*words, ANY)}
+        self.scarce = [word for word, photos in self.outlined.items() if word != ANY and len(photos) < ENOUGH]
+
+    def with_regions(self) -> set[int]:
+        return set(chain.from_iterable(self.outlined.values()))
+
+    def nearest(self, distances: Mapping[int, float], each: int, overall: int) -> Teachers:
+        """Those with regions that are most like the query: so many for `each` word, and so many `overall`."""
+        chosen: Teachers = {}
+        everyone = {photo: labels for photos in self.outlined.values() for photo, labels in photos.items()}
+        for word, photos in (self.outlined | {ANY: everyone}).items():
+            ordered = sorted(photos.keys() & distances.keys(), key=lambda photo: (distances[photo], photo))
+            chosen |= {photo: photos[photo] for photo in ordered[: overall if word == ANY else each]}
+        return chosen
+
+    def with_keywords(self) -> Teachers:
+        """Examples of the words that have too few regions, and other photos to set them against."""
+        chosen: Teachers = {}
+        for word in self.scarce:
+            chosen |= self._gather(Roster.tagged, word)
+        return chosen and chosen | self._gather(Roster.tagged, ANY)
+
+    def _gather(self, listed: Callable[[Roster, str], list[int]], word: str) -> Teachers:
+        found = {photo: each for each in self._labels for photo in listed(roster(each), word)}
+        return {photo: each for photo, each in found.items() if photo not in self._without}
