@@ -80,6 +80,11 @@ class PhotoIndex:
         """Of those photos that are in the index. Only drawn regions make use of them."""
         return {photo: Pieces.unpack(blob) for photo, blob in self._store.get(_VISTERMS, photos).items()}
 
+    def visterms_of(self, photo: Image.Image | int, parts: Parts) -> Pieces | None:
+        if isinstance(photo, Image.Image):
+            return describe_visterms(photo, parts.visterms)
+        return self.visterms([photo]).get(photo)
+
     def layouts(self, photos: Collection[int]) -> dict[int, np.ndarray]:
         """Of those photos that are in the index. They are small enough to keep in memory."""
         return {photo: np.frombuffer(blob, "<i2") for photo, blob in self._store.get(_LAYOUTS, photos).items()}

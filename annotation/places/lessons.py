@@ -12,6 +12,7 @@ from indexing.features.pieces import Pieces
 # The variance of each kind of evidence. A box takes in some background, a piece outlined as one word may be
 # another too, and a keyword only allows a guess.
 FIRM, BOXED, TAKEN, GUESSED, UNKNOWN = 0.1, 0.5, 1.0, 1.0, np.inf
+_LOW = 0.2
 
 
 class Lessons:
@@ -87,7 +88,7 @@ def _shares(pieces: Pieces, layer: Layer) -> tuple[np.ndarray, np.ndarray]:
     shares = outlined + boxed
     noise = np.where(boxed > outlined, BOXED, FIRM)
     if layer.whole:
-        return shares, noise
+        return shares / max(shares.max(), _LOW), noise
     # The rest of a piece may be more of the word, so one that the region only touches says nothing.
     inside = (shares > 0) & (shares >= min(0.5, shares.max()))
     return inside.astype(float), np.where(inside, noise, UNKNOWN)

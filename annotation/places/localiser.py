@@ -11,23 +11,26 @@ from annotation.lexicon.placeless import placeless_words
 from annotation.places.keywords import guesses
 from annotation.places.lessons import Lessons
 from annotation.places.teachers import Candidates
-from annotation.places.tracing import trace
 from annotation.places.transfer import Transfer
-from indexing.geometry import Geometry
+from annotation.regions.geometry import Shape
+from annotation.regions.tracing import contour, tidy
 from indexing.networks.dino import FINE
 from indexing.patch_index import PatchIndex, merge, patch_vectors
+from indexing.photos.decode import Decoded
 from indexing.stores.base import Store
 
 # Photos with regions that teach each word, and how many words are worked out together.
 _TEACHERS, _BATCH = 6, 12
 # Words that were not asked about compete for the photo too, and so does showing nothing, at these weights.
-_RIVALS, _UNASKED, _BACKGROUND = 6, 0.5, 0.5
+_RIVALS, _UNASKED, _BACKGROUND = 6, 0.4, 0.4
 # A word claims a pixel by its heat times this power of its score.
 _TRUST = 0.3
 # Under the first heat a pixel is never a word's. Over the second it is, whatever else it is too.
 _FAINT, _PLAIN = 0.15, 0.65
 # Without a region to say otherwise, a word that fills this share of a photo describes it as a whole.
 _EVERYWHERE = 0.9
+_WEAKEST, _SURE = 0.08, 0.3
+_SPECK = 0.001
 # Outlines are traced at this many pixels a side, and drawn to the photo's edges within this radius.
 _SIDE, _RADIUS = 192, 6
 
@@ -45,18 +48,19 @@ class Localiser:
         return set()
 
     def places(
-        self, image: Image.Image, scores: Mapping[str, float], labels: Sequence[LabelSet], without: Collection[int] = ()
-    ) -> dict[str, Geometry]:
-        """The outline of each word that has one, in shares of the width and height.
+        self, photo: Decoded, scores: Mapping[str, float], labels: Sequence[LabelSet], without: Collection[int] = ()
+    ) -> dict[str, Shape]:
+        """The outline of each word that has one, in the pixels of the full-size photo.
 
         `scores` has the chance that the photo shows each word. Nothing is learned from the photos in `without`.
         """
         if not self.teachers(labels, scores, without):
             return {}
-        masks = self.masks(image, patch_vectors(image, FINE), scores, labels, without)
-        return {word: outline for word, mask in masks if (outline := trace(mask))}
+        margins = self.margins(photo.image, patch_vectors(photo.image, FINE), scores, labels, without)
+        shapes = {word: tidy(contour(margin, (0, 0, photo.width, photo.height))) for word, margin in margins}
+        return {word: shape for word, shape in shapes.items() if shape.area}
 
-    def masks(
+    def margins(
         self,
         image: Image.Image,
         patches: np.ndarray,
@@ -64,8 +68,12 @@ class Localiser:
         labels: Sequence[LabelSet],
         without: Collection[int] = (),
     ) -> Iterator[tuple[str, np.ndarray]]:
+        """For each word that is somewhere, a square grid that is above zero there."""
         words = _placeable(labels, scores, without)
         heats, drawn = self._heats(patches, words, labels, without)
+        # A small thing warms its patches only a little. If it is known to be there, it is where they are warmest.
+        for word in heats.keys() & words:
+            heats[word] /= np.clip(heats[word].max(), 1 - (1 - _WEAKEST) * scores[word] ** _SURE, 1)
         guide = np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR))
         sharpen = cv2.ximgproc.createGuidedFilter(guide, _RADIUS, 100).filter
         maps = {
@@ -75,12 +83,13 @@ class Localiser:
         }
         weights = {word: (scores[word] + 1e-3) ** _TRUST for word in words} | {None: _BACKGROUND}
         claims = {word: heat * weights.get(word, _UNASKED) for word, heat in maps.items()}
-        strongest = np.max([*claims.values()], axis=0) if claims else 0
-        for word in words:
-            if word in maps:
-                mask = (claims[word] >= strongest) & (maps[word] > _FAINT) | (maps[word] > _PLAIN)
-                if word in drawn or mask.mean() < _EVERYWHERE:
-                    yield word, mask
+        second, first = np.sort([*claims.values(), *np.zeros((2, _SIDE, _SIDE), np.float32)], axis=0)[-2:]
+        for word in (word for word in words if word in maps):
+            lead = claims[word] - np.where(claims[word] == first, second, first)
+            margin = np.maximum(np.minimum(lead, maps[word] - _FAINT), maps[word] - _PLAIN)
+            share = (margin > 0).mean()
+            if share >= _SPECK and (word in drawn or share < _EVERYWHERE):
+                yield word, margin
 
     def _heats(
         self, patches: np.ndarray, words: list[str], labels: Sequence[LabelSet], without: Collection[int]

@@ -1,5 +1,6 @@
 """Carrying labels from the teachers' pieces to the query's, by a Gaussian process over the nearest of them."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -40,7 +41,7 @@ class Transfer:
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
         """(vectors, words): near 1 where the word is, and near 0 elsewhere."""
         # With no "no" to learn from, a word would be half present even on an unrelated piece.
-        floor = (np.exp(-SHARPNESS * _UNRELATED) * self._weights.sum(1)).clip(0, 0.9)
+        floor = (math.exp(-SHARPNESS * _UNRELATED) * self._weights.sum(1)).clip(0, 0.9)
         return (self._kernel(vectors) @ self._weights.T - floor) / (1 - floor)
 
     def _kernel(self, vectors: np.ndarray) -> np.ndarray:

@@ -31,11 +31,9 @@ def describe_visterms(image: Image.Image, visterms: np.ndarray) -> Pieces:
     small = cv2.resize(pixels, (columns, rows), interpolation=cv2.INTER_AREA)
     lab, lab_spread = _moments(weights, cv2.cvtColor(small, cv2.COLOR_RGB2LAB).reshape(-1, 3) / 255)
     colours = np.cbrt(votes / votes.sum(1, keepdims=True))
-    vectors = [mean, spread, place, colours, (lab - 0.5) * [1, 3, 3], lab_spread * [2, 4, 4]]
-    return Pieces.of(cells.reshape(visterms.shape), np.hstack([each * scale for each, scale in zip(vectors, _SCALES)]))
-
-
-_SCALES = (1, 1, 1, 1, 1, 1)
+    # At these scales texture and colour count alike, and unrelated visterms lie about 1 apart.
+    parts = [1.9 * mean, 1.9 * spread, 0.75 * place, 0.4 * colours, (lab - 0.5) * [1, 3, 3], lab_spread * [2, 4, 4]]
+    return Pieces.of(cells.reshape(visterms.shape), np.hstack(parts))
 
 
 def _moments(weights: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -13,6 +13,8 @@ class Labelled:
     def __init__(self, sets: Sequence[LabelSet], asked: int | None) -> None:
         self.sets = sets
         self._asked = asked
+        self.without = [] if asked is None else [asked]
+        self.has_regions = any(labels.outlined for labels in sets)
         # Counts over the sets include these, so they are taken off again.
         self.own_words = [] if asked is None else self.words(asked)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from PIL import Image
 
 from annotation.lexicon.stems import stem
 from annotation.methods.annor import equations
@@ -38,7 +39,7 @@ class PaperTagger(AnnorTagger):
 
     shortlist = exact_up_to = 100
 
-    def _judge(self, query: Description, labelled: Labelled) -> dict[str, Verdict]:
+    def _judge(self, photo: Image.Image | int, query: Description, labelled: Labelled) -> dict[str, Verdict]:
         found = list(self._search(query, labelled))
         weights: dict[int, float] = defaultdict(float)
         for match in found:

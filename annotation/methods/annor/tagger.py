@@ -60,7 +60,7 @@ class AnnorTagger(ABC):
         if not any(labelled.present for labelled in labels):
             return []
         labelled = Labelled(labels, None if isinstance(photo, Image.Image) else photo)
-        verdicts = self._judge(self.index.description(photo), labelled)
+        verdicts = self._judge(photo, self.index.description(photo), labelled)
         words = sorted(verdicts if vocabulary is None else verdicts.keys() & set(vocabulary))
         if top is None:
             chosen = [word for word in words if verdicts[word].probability >= CONFIDENT]
@@ -73,7 +73,7 @@ class AnnorTagger(ABC):
         return suggestions
 
     @abstractmethod
-    def _judge(self, query: Description, labelled: Labelled) -> dict[str, Verdict]:
+    def _judge(self, photo: Image.Image | int, query: Description, labelled: Labelled) -> dict[str, Verdict]:
         """A verdict on each word that has any evidence."""
 
     def _candidates(self, query: Description, tables: Sequence[str], labelled: Labelled) -> list[int]:

@@ -3,38 +3,49 @@
 from functools import partial
 
 import numpy as np
+from PIL import Image
 
 from annotation.methods.annor.labelled import Labelled
 from annotation.methods.annor.regression import probability, regress
 from annotation.methods.annor.sources import Sources
+from annotation.methods.annor.summaries import Summaries, offsets_to
 from annotation.methods.annor.tagger import EVIDENCE_SHOWN, AnnorTagger, Verdict
 from annotation.methods.base import Evidence
 from indexing.arrays import largest
-from indexing.features.description import SPREADS, Description
+from indexing.features.description import Description
 
 _NEIGHBOURS = 200
 # A word's merit falls with this power of its frequency: of two likely words, the rarer says more.
 _RARITY = 0.2
 # A refusal is shown as evidence if its photo weighs this much.
 _NOTABLE = 0.05
-
-Summaries = dict[str, np.ndarray]
+# Drawn regions are consulted on so many of the likeliest words, and have this share of the say on them.
+_CONSULTED, _DRAWN = 24, 0.6
 
 
 class TunedTagger(AnnorTagger):
     shortlist = 800
     exact_up_to = 2500
 
-    def _judge(self, query: Description, labelled: Labelled) -> dict[str, Verdict]:
+    def _judge(self, photo: Image.Image | int, query: Description, labelled: Labelled) -> dict[str, Verdict]:
         kinds = ["texture"] * self.use_local + ["colour"] * self.use_global
         candidates = self.index.summaries(kinds, self._candidates(query, kinds, labelled))
         if not candidates:
             return {}
-        neighbours, offsets = _nearest({kind: query.summaries[kind] for kind in kinds}, candidates)
+        summaries = {kind: query.summaries[kind] for kind in kinds}
+        neighbours, offsets = _nearest(summaries, candidates)
         photos = list(neighbours)
         words, answers = labelled.table(photos)
         weights, estimates = regress(offsets, answers)
         sources = Sources(self.index, query.parts, neighbours)
+        seen = {}
+        if labelled.has_regions and (visterms := self.index.visterms_of(photo, query.parts)):
+            from annotation.methods.annor.drawn import match_visterms  # Only regions need Shapely and SciPy.
+
+            likeliest = {words[column]: column for column in largest(estimates, _CONSULTED)}
+            seen = match_visterms(self.index, visterms, summaries, labelled, list(likeliest))
+            for word, found in seen.items():
+                estimates[likeliest[word]] += _DRAWN * (found.estimate - estimates[likeliest[word]])
 
         def explain(word: str, having: np.ndarray) -> tuple[list[Evidence], np.ndarray]:
             rows = np.flatnonzero(having)[largest(weights[having], EVIDENCE_SHOWN)]
@@ -44,7 +55,7 @@ class TunedTagger(AnnorTagger):
                 for row in largest(weights, EVIDENCE_SHOWN)
                 if weights[row] > _NOTABLE and labelled.answers(photos[row]).get(word) is False
             ]
-            return evidence, sources.cells(having)
+            return evidence, seen[word].cells if word in seen else sources.cells(having)
 
         merits = estimates / np.maximum([labelled.frequency(word) for word in words], 1) ** _RARITY
         rows = zip(words, merits.tolist(), probability(estimates).tolist(), answers.T == 1, strict=True)
@@ -57,10 +68,7 @@ class TunedTagger(AnnorTagger):
 
 def _nearest(query: Summaries, candidates: dict[int, Summaries]) -> tuple[dict[int, Summaries], np.ndarray]:
     """The nearest candidates, nearest first, and the offset to each."""
-    rows = np.hstack([np.array([other[kind] for other in candidates.values()]) for kind in query])
-    offsets = np.subtract(rows, np.hstack(list(query.values())), dtype=np.float32)
-    spreads = np.hstack([np.full(len(query[kind]), SPREADS[kind], np.float32) for kind in query])
-    offsets /= spreads * len(query) ** 0.5
+    offsets = offsets_to(query, candidates)
     nearest, photos = largest(-np.einsum("ij,ij->i", offsets, offsets), _NEIGHBOURS), list(candidates)
     return {photos[row]: candidates[photos[row]] for row in nearest}, offsets[nearest]
 
