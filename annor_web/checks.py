@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.models import Q, QuerySet
+from PIL import ImageOps
 
 from annor_web.failures import plain_message
 from annor_web.jobs import runner
@@ -21,15 +22,17 @@ from annor_web.tagging.models import INDEX_FORMAT
 from annor_web.tagging.parts import PARTS, Part, forget
 from annor_web.tagging.taggers import tagger
 from indexing.errors import AnnorError
+from indexing.networks.dino import COARSE, shared_dino
 from indexing.networks.pretrained import Shared
 from indexing.networks.sam import INSIDE, shared_sam
 from indexing.networks.sessions import Network, gpu_providers
 from indexing.networks.siglip import shared_siglip
+from indexing.patch_index import cut, mean_of
 from indexing.photos.decode import decode
 from indexing.photos.samples import sample_path
 
 MIN_FREE_GB = 1
-NETWORKS: tuple[Shared, ...] = (shared_siglip, shared_sam)
+NETWORKS: tuple[Shared, ...] = (shared_siglip, shared_sam, shared_dino)
 _MEND = "Run `annor doctor --mend`."
 
 
@@ -103,9 +106,20 @@ def outlines() -> str:
     return f"SAM 2.1 {_runs(network.encoder)}; it outlines a sample correctly"
 
 
+def places() -> str:
+    network = shared_dino()
+    if not network.is_compiled():
+        return "not set up yet; the first use downloads 88 MB"
+    cat, rocket = (decode(sample_path(name)).image for name in ("chelsea.png", "rocket.jpg"))
+    first, mirrored, other = (mean_of(cut(image)) for image in (cat, ImageOps.mirror(cat), rocket))
+    if not first @ mirrored > 0.8 > first @ other:
+        raise AnnorError(f"It cannot tell samples apart. Delete {network.towers[COARSE].path} to rebuild it.")
+    return f"DINOv2 {_runs(network.towers[COARSE])}; it tells samples apart"
+
+
 def run_checks() -> list[Finding]:
     findings = []
-    for check in (home, database, photos, index, jobs, model, outlines):
+    for check in (home, database, photos, index, jobs, model, outlines, places):
         try:
             findings.append(Finding(check.__name__, True, check()))
         except Exception as error:

@@ -57,7 +57,7 @@ class PatchIndex:
         return self._store.ids(_MEANS)
 
     def lacking(self, photos: Collection[int]) -> set[int]:
-        return set(photos) - self._store.get(_MEANS, photos).keys()
+        return set(photos).difference(self._store.get(_MEANS, photos) if len(photos) < 5000 else self.indexed())
 
     def pieces(self, photos: Collection[int]) -> dict[int, Pieces]:
         """Of those photos that are in the index."""

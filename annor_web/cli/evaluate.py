@@ -10,6 +10,7 @@ import click
 
 from annor_web.cli import options, output
 from annor_web.cli.evaluate_outlines import outlines
+from annor_web.cli.evaluate_regions import regions
 from annor_web.cli.importing import import_collection
 from annotation.formats.records import Collection, PhotoRecord, Skipped
 
@@ -26,6 +27,7 @@ def evaluate(context: click.Context) -> None:
 
 
 evaluate.add_command(outlines)
+evaluate.add_command(regions)
 
 
 @evaluate.command()
@@ -34,7 +36,8 @@ evaluate.add_command(outlines)
 @options.method
 @click.option("--top", metavar="N", type=click.IntRange(1), default=5, show_default=True, help="Tags a photo.")
 @options.vocabulary
-@click.option("--labelled", metavar="N", type=click.IntRange(0), help="Import only N photos, chosen at random.")
+@options.labelled
+@options.ignore_regions
 @click.option(
     "--withhold", metavar="SHARE", type=click.FloatRange(0, 1), default=0, help="Drop this share of keywords."
 )
@@ -48,6 +51,7 @@ def tags(
     top: int,
     vocabulary: list[str] | None,
     labelled: int | None,
+    ignore_regions: bool,
     withhold: float,
     partial: bool,
     seed: int,
@@ -62,7 +66,7 @@ def tags(
     words = vocabulary or training.words or testing.words
     if not set(words) & set(testing.words):
         raise click.ClickException(f"No photo in {test} has a keyword from the vocabulary. Is keywords.csv there?")
-    chosen = Collection(thin(training.photos, labelled, withhold, seed), training.skipped)
+    chosen = Collection(thin(training.photos, labelled, withhold, seed, not ignore_regions), training.skipped)
     report = import_collection(chosen, "train", partial or withhold > 0, method)
     skipped, answers = report.skipped + testing.skipped, []
     with output.progress("Tagging", 2 * len(questions)) as bar:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from annor_web.cli import options, output
+from annor_web.cli.regions import prepare_regions
 from annor_web.startup import set_up
 from annotation.formats.records import Collection
 
@@ -71,6 +72,9 @@ def import_collection(collection: Collection, name: str, partial: bool, method: 
         output.note(f"Adding to “{dataset.name}”, which has {output.count(had, 'photo')}. --dataset names another.")
     try:
         with output.progress("Importing", len(collection.photos)) as bar:
-            return import_photos(collection, dataset, not partial, bar.update, parts)
+            report = import_photos(collection, dataset, not partial, bar.update, parts)
+        if report.regions and EMBEDDINGS in parts:
+            prepare_regions()
+        return report
     except (IntegrityError, ObjectDoesNotExist) as error:
         raise click.ClickException("The dataset, or one of its photos, was deleted during the import.") from error

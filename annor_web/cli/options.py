@@ -32,6 +32,10 @@ vocabulary = click.option(
     callback=_words_of,
     help="Choose only from the words in this file, one a line.",
 )
+labelled = click.option(
+    "--labelled", metavar="N", type=click.IntRange(0), help="Import only N photos, chosen at random."
+)
+ignore_regions = click.option("--ignore-regions", is_flag=True, help="Import the keywords alone.")
 seed = click.option(
     "--seed", metavar="N", type=click.IntRange(0), default=0, show_default=True, help="For random choices."
 )

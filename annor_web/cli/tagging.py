@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annor_web.cli import options, output
+from annor_web.cli.regions import extent, prepare_regions
 from annor_web.startup import set_up
 from annotation.formats.records import Skipped
 
@@ -17,8 +18,11 @@ if TYPE_CHECKING:
 @options.method
 @click.option("--top", metavar="N", type=click.IntRange(1), help="Give the N best tags, however unsure.")
 @options.vocabulary
+@click.option("--regions", is_flag=True, help="Give the outline of each tag that has a place.")
 @options.as_json
-def tag(paths: list[Path], method: str, top: int | None, vocabulary: list[str] | None, as_json: bool) -> None:
+def tag(
+    paths: list[Path], method: str, top: int | None, vocabulary: list[str] | None, regions: bool, as_json: bool
+) -> None:
     """Tag photos, or folders of them, from the shared datasets' labels. No photo is stored."""
     files, skipped = options.photo_files(paths)
     output.note_skipped(skipped)
@@ -33,19 +37,24 @@ def tag(paths: list[Path], method: str, top: int | None, vocabulary: list[str] |
     elif not in_force().filter(photo__dataset__in=teaching_datasets(None)).exists():
         output.note(f"{method} learns from labelled photos alone, and no shared dataset has any. See `annor import`.")
     output.note(incompleteness(part_of(method), teaching_datasets(None), labelled=True))
+    prepare_regions(method, regions)
     with output.progress("Tagging", len(files), disable=sys.stdout.isatty()) as bar:
-        for result in tag_files(files, method, top, vocabulary):
+        for result in tag_files(files, method, top, vocabulary, regions):
             bar.update()
             if isinstance(result, Skipped):
                 skipped.append(result)
                 output.note_skipped([result])
                 continue
             tags = list(map(_plain, result.tags))
-            text = ", ".join(f"{each.tag} {each.score:.0%}" for each in result.tags) or (
+            text = ", ".join(_worded(each, regions) for each in result.tags) or (
                 "no evidence" if top else "no confident tags"
             )
             output.emit(as_json, vars(result) | {"tags": tags}, f"{result.file}: {text}")
     sys.exit(bool(skipped))
+
+
+def _worded(suggestion: "Suggestion", regions: bool) -> str:
+    return f"{suggestion.tag} {suggestion.score:.0%}{extent(suggestion.geometry) if regions else ''}"
 
 
 def _plain(suggestion: "Suggestion") -> dict[str, Any]:

@@ -10,6 +10,7 @@ HANDLERS = {
     "prepare": "annor_web.tagging.model.Prepare",
     "embed": "annor_web.tagging.parts.Embeddings",
     "describe": "annor_web.tagging.parts.Features",
+    "patches": "annor_web.tagging.patches.Patches",
     "consensus": "annor_web.labelling.jobs.Recompute",
     "rank": "annor_web.labelling.jobs.Rank",
     "foresee": "annor_web.labelling.foresight.Foresee",

@@ -32,9 +32,14 @@ def gold() -> QuerySet[Region]:
 def standing(photo: Photo) -> list[Region]:
     """For each word that is not rejected, the regions of its strongest source, or of its latest campaign."""
     rejected = [word for word, label in labels.standing(photo).items() if not label.present]
-    rows = list(in_force().filter(photo=photo).exclude(word__in=rejected).select_related("author").order_by("id"))
-    strongest = {row.word: _voice(row) for row in sorted(rows, key=lambda row: _RANK[row.origin])}
-    rows = [row for row in rows if strongest[row.word] == _voice(row)]
+    rows = in_force().filter(photo=photo).exclude(word__in=rejected).select_related("author").order_by("id")
+    return strongest(list(rows))
+
+
+def strongest(rows: list[Region]) -> list[Region]:
+    """Of one photo's regions, oldest first."""
+    voices = {row.word: _voice(row) for row in sorted(rows, key=lambda row: _RANK[row.origin])}
+    rows = [row for row in rows if voices[row.word] == _voice(row)]
     # Several label files may hold the same region.
     return list({_row_key(row) if row.origin == Origin.IMPORT else row.pk: row for row in rows}.values())
 

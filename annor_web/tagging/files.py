@@ -25,8 +25,9 @@ class Tagged:
 
 
 def tag_files(
-    paths: Iterable[Path], method: str, top: int | None, vocabulary: Sequence[str] | None
+    paths: Iterable[Path], method: str, top: int | None, vocabulary: Sequence[str] | None, regions: bool = False
 ) -> Iterator[Tagged | Skipped]:
+    """With `regions`, a tag's geometry is its outline."""
     with current_labels(None) as labels:
 
         def tag(path: Path) -> Tagged | Skipped:
@@ -37,6 +38,10 @@ def tag_files(
             # The tagger is looked up for each photo, since a reindex may end during a long run.
             found = tagger(method).suggest(photo.image, labels, top=top, vocabulary=vocabulary)
             tags = [each.in_pixels(photo.width, photo.height) for each in found]
+            if regions:
+                from annor_web.tagging.places import with_places  # Only outlines need OpenCV and scikit-image.
+
+                tags = with_places(photo, tags, labels)
             return Tagged(printable(path), photo.width, photo.height, tags)
 
         yield from in_threads(tag, paths, writes=False)

@@ -5,11 +5,13 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from annor_web.library import changes
 from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import in_force
 from annor_web.library.models import Dataset
+from annor_web.tagging.drawings import drawings, outlined_words
 from annotation.labels import LabelSet
 from annotation.lexicon.starter import starter_words
 
@@ -33,7 +35,7 @@ def public_words() -> set[str]:
 
 
 def _catch_up(dataset: Dataset) -> LabelSet:
-    revision, labels = _seen.get(dataset.pk, (0, LabelSet()))
+    revision, labels = _seen.get(dataset.pk, (0, LabelSet(partial(drawings, dataset.pk))))
     if revision == dataset.revision:
         return labels
 
@@ -42,9 +44,10 @@ def _catch_up(dataset: Dataset) -> LabelSet:
     answers: dict[int, dict[str, bool]] = defaultdict(dict)
     for photo, word, present in in_force().filter(photo__in=changed).values_list("photo", "word", "present"):
         answers[photo][sys.intern(word)] = present
+    outlined = outlined_words(changed)
     known = labels.answers.keys() & {*left, *changed.values_list("pk", flat=True)} if revision else ()
     for photo in sorted({*known, *covered, *answers}):
-        labels.set(photo, answers[photo], photo in covered)
+        labels.set(photo, answers[photo], photo in covered, outlined.get(photo))
     labels.exhaustive = frozenset(dataset.exhaustive)
 
     for gone in _seen.keys() - set(Dataset.objects.values_list("pk", flat=True)):

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from annor_web.jobs.models import Job, State
 from annor_web.library.labels import in_force
 from annor_web.library.models import Photo
-from annor_web.tagging import generations
+from annor_web.tagging import generations, patches
 from annor_web.tagging.files import warm_up
 from annor_web.tagging.models import Generation, Stage
 from annor_web.tagging.parts import EMBEDDINGS, PARTS, Part, pixels_of
@@ -49,6 +49,7 @@ def reindex(progress: Callable[[int, int], object] = lambda done, total: None) -
             outcome.skipped.append(skipped)
         else:
             outcome.indexed += 1
+    patches.carry_over(new)
     if _matches_records(new):
         if EMBEDDINGS.ready():
             warm_up(sorted(set(in_force().values_list("word", flat=True))), new)

@@ -9,6 +9,7 @@ from annor_web.library.labels import standing
 from annor_web.library.models import Label, Photo, Status
 from annor_web.tagging.knowledge import current_labels, public_words
 from annor_web.tagging.parts import EMBEDDINGS, NOT_INDEXED_YET, incompleteness, part_of
+from annor_web.tagging.sightings import prepare_for
 from annor_web.tagging.taggers import tagger
 from annotation.methods.base import Evidence, Suggestion
 from indexing.errors import AnnorError
@@ -53,6 +54,8 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
         return found
     found.notice = incompleteness(part, teaching_datasets(learner), labelled=True)
     try:
+        if part is EMBEDDINGS:
+            found.notice = prepare_for(photo, learner) or found.notice
         with current_labels(learner) as known:
             confident = tagger(method).suggest(photo.pk, known)
             best = tagger(method).suggest(photo.pk, known, top=len(labels) + len(confident) + 2 * MAYBE)

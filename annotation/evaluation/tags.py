@@ -26,16 +26,20 @@ class TagMetrics:
     calibration_error: float
 
 
-def thin(photos: Sequence[PhotoRecord], count: int | None, withhold: float, seed: int) -> list[PhotoRecord]:
-    """A random `count` of the labelled photos, each keyword dropped with the chance `withhold`."""
+def thin(
+    photos: Sequence[PhotoRecord], count: int | None, withhold: float, seed: int, regions: bool = True
+) -> list[PhotoRecord]:
+    """A random `count` of the labelled photos, each keyword dropped, and its regions too, with the chance `withhold`."""
     rng = random.Random(seed)
     chosen = [photo for photo in photos if photo.keywords]
     if count is not None:
         if count > len(chosen):
             raise AnnorError(f"The training set has only {len(chosen):,} labelled photos.")
         chosen = rng.sample(chosen, count)
+    chosen = [replace(each, keywords=[w for w in each.keywords if rng.random() >= withhold]) for each in chosen]
     return [
-        replace(each, regions=[], keywords=[w for w in each.keywords if rng.random() >= withhold]) for each in chosen
+        replace(each, regions=[one for one in each.regions if regions and one.outline.word in each.keywords])
+        for each in chosen
     ]
 
 

@@ -7,12 +7,14 @@ import numpy as np
 
 from annotation.places.roster import Layer, roster
 from annotation.places.teachers import Teachers
+from annotation.places.transfer import Answers
 from indexing.features.pieces import Pieces
 
 # The variance of each kind of evidence. A box takes in some background, a piece outlined as one word may be
 # another too, and a keyword only allows a guess.
 FIRM, BOXED, TAKEN, GUESSED, UNKNOWN = 0.1, 0.5, 1.0, 1.0, np.inf
-_LOW = 0.2
+# A region smaller than its piece still gives that piece its label, unless it has under this share of it.
+_TINY = 0.2
 
 
 class Lessons:
@@ -44,9 +46,9 @@ class Lessons:
         return [[word for word in said if said[word]] for said in answers]
 
     @cached_property
-    def drawn(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    def drawn(self) -> dict[str, Answers]:
         """For each outlined word, every piece's share within its regions and the variance of that."""
-        found: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+        found: dict[str, Answers] = {}
         for position, (photo, pieces) in enumerate(zip(self.photos, self._pieces, strict=True)):
             rows = slice(*self._starts[position : position + 2])
             for word, layer in self._layers.get(photo, {}).items():
@@ -60,7 +62,7 @@ class Lessons:
         """Each piece's share within the regions of any word."""
         return sum((shares for shares, _ in self.drawn.values()), np.zeros(len(self.owners))).clip(0, 1)
 
-    def about(self, word: str, guesses: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def about(self, word: str, guesses: np.ndarray | None = None) -> Answers:
         """Each piece's share that shows the word, and its variance. `guesses` are for where it is a keyword only."""
         said = np.array([self._teachers[photo].says(photo, word) for photo in self.photos], float)[self.owners]
         outlined = np.array([word in self._layers.get(photo, ()) for photo in self.photos])[self.owners]
@@ -72,7 +74,7 @@ class Lessons:
             return np.where(guessed, guesses, shares), np.where(guessed, GUESSED, noise)
         return shares, noise
 
-    def background(self) -> tuple[np.ndarray, np.ndarray]:
+    def background(self) -> Answers:
         """Like `about`, for showing nothing that is outlined. Only a fully outlined photo can say that."""
         layers = [self._layers.get(photo, {}) for photo in self.photos]
         whole = [
@@ -82,13 +84,13 @@ class Lessons:
         return 1 - self.taken, np.where(np.array(whole)[self.owners] | (self.taken > 0.5), FIRM, UNKNOWN)
 
 
-def _shares(pieces: Pieces, layer: Layer) -> tuple[np.ndarray, np.ndarray]:
+def _shares(pieces: Pieces, layer: Layer) -> Answers:
     outlined = pieces.share_within(layer.outlines)
     boxed = pieces.share_within(layer.boxes & ~layer.outlines) if layer.boxes.any() else 0
     shares = outlined + boxed
     noise = np.where(boxed > outlined, BOXED, FIRM)
     if layer.whole:
-        return shares / max(shares.max(), _LOW), noise
+        return shares / max(shares.max(), _TINY), noise
     # The rest of a piece may be more of the word, so one that the region only touches says nothing.
     inside = (shares > 0) & (shares >= min(0.5, shares.max()))
     return inside.astype(float), np.where(inside, noise, UNKNOWN)

@@ -1,6 +1,7 @@
 """Where on a photo each of its tags is."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -20,7 +21,7 @@ from indexing.photos.decode import Decoded
 from indexing.stores.base import Store
 
 # Photos with regions that teach each word, and how many words are worked out together.
-_TEACHERS, _BATCH = 6, 12
+_TEACHERS, _BATCH = 8, 12
 # Words that were not asked about compete for the photo too, and so does showing nothing, at these weights.
 _RIVALS, _UNASKED, _BACKGROUND = 6, 0.4, 0.4
 # A word claims a pixel by its heat times this power of its score.
@@ -29,53 +30,62 @@ _TRUST = 0.3
 _FAINT, _PLAIN = 0.15, 0.65
 # Without a region to say otherwise, a word that fills this share of a photo describes it as a whole.
 _EVERYWHERE = 0.9
-_WEAKEST, _SURE = 0.08, 0.3
+# The least share of a photo that is worth an outline.
 _SPECK = 0.001
+# For a word that is surely there, a peak of this heat counts in full.
+_WEAKEST = 0.08
 # Outlines are traced at this many pixels a side, and drawn to the photo's edges within this radius.
-_SIDE, _RADIUS = 192, 6
+_SIDE, _RADIUS = 192, 9
+
+
+@dataclass(frozen=True)
+class View:
+    """All that is needed of the photo that is asked about: the slow part, which no label bears on."""
+
+    width: int
+    height: int
+    pixels: np.ndarray
+    patches: np.ndarray
+
+    @classmethod
+    def of(cls, photo: Decoded) -> "View":
+        pixels = np.asarray(photo.image.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR))
+        return cls(photo.width, photo.height, pixels, patch_vectors(photo.image, FINE))
 
 
 class Localiser:
     def __init__(self, store: Store) -> None:
         self.index = PatchIndex(store)
 
-    def teachers(self, labels: Sequence[LabelSet], words: Collection[str], without: Collection[int] = ()) -> set[int]:
+    def teachers(self, labels: Sequence[LabelSet], words: Collection[str], without: Collection[int] = ()) -> list[int]:
         """The photos that should be in `index` before `places` is asked. Empty if no word can be placed."""
         candidates = Candidates(labels, _placeable(labels, words, without), without)
         tagged = candidates.with_keywords()
         if tagged or any(candidates.outlined.get(word) for word in words):
-            return candidates.with_regions() | tagged.keys()
-        return set()
+            return list(dict.fromkeys([*candidates.with_regions(), *tagged]))
+        return []
 
     def places(
-        self, photo: Decoded, scores: Mapping[str, float], labels: Sequence[LabelSet], without: Collection[int] = ()
+        self, view: View, scores: Mapping[str, float], labels: Sequence[LabelSet], without: Collection[int] = ()
     ) -> dict[str, Shape]:
         """The outline of each word that has one, in the pixels of the full-size photo.
 
         `scores` has the chance that the photo shows each word. Nothing is learned from the photos in `without`.
         """
-        if not self.teachers(labels, scores, without):
-            return {}
-        margins = self.margins(photo.image, patch_vectors(photo.image, FINE), scores, labels, without)
-        shapes = {word: tidy(contour(margin, (0, 0, photo.width, photo.height))) for word, margin in margins}
+        margins = self.margins(view, scores, labels, without)
+        shapes = {word: tidy(contour(margin, (0, 0, view.width, view.height))) for word, margin in margins}
         return {word: shape for word, shape in shapes.items() if shape.area}
 
     def margins(
-        self,
-        image: Image.Image,
-        patches: np.ndarray,
-        scores: Mapping[str, float],
-        labels: Sequence[LabelSet],
-        without: Collection[int] = (),
+        self, view: View, scores: Mapping[str, float], labels: Sequence[LabelSet], without: Collection[int] = ()
     ) -> Iterator[tuple[str, np.ndarray]]:
         """For each word that is somewhere, a square grid that is above zero there."""
         words = _placeable(labels, scores, without)
-        heats, drawn = self._heats(patches, words, labels, without)
+        heats, drawn = self._heats(view.patches, words, labels, without)
         # A small thing warms its patches only a little. If it is known to be there, it is where they are warmest.
         for word in heats.keys() & words:
-            heats[word] /= np.clip(heats[word].max(), 1 - (1 - _WEAKEST) * scores[word] ** _SURE, 1)
-        guide = np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR))
-        sharpen = cv2.ximgproc.createGuidedFilter(guide, _RADIUS, 100).filter
+            heats[word] /= np.clip(heats[word].max(), 1 - (1 - _WEAKEST) * scores[word] ** _TRUST, 1)
+        sharpen = cv2.ximgproc.createGuidedFilter(view.pixels, _RADIUS, 100).filter
         maps = {
             word: sharpen(cv2.resize(heat.reshape(FINE, FINE), (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC))
             for word, heat in heats.items()

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
-from shapely.affinity import scale
 
 from annotation.labels import Drawing, LabelSet
-from annotation.regions.masks import to_mask
 
-# For each word: the latest photos with a region of it, and a fixed draw from those that have it as a keyword.
-OUTLINED, TAGGED = 128, 12
+# For each word: the latest photos with a region of it, the latest that were refused it, and a fixed draw from those
+# that have it as a keyword.
+OUTLINED, REFUSED, TAGGED = 128, 16, 12
 # Stands for any word.
 ANY = ""
 # A multiple of the side of every grid of pieces.
@@ -65,12 +64,18 @@ class Roster:
         self._lock = threading.Lock()
         self._version = 0
         self._outlined, self._tagged = _Ranking(OUTLINED, OUTLINED), _Ranking(TAGGED, 2 * TAGGED)
+        self._refused = _Ranking(REFUSED, 0)
         self._layers: dict[int, dict[str, Layer]] = {}
 
     def outlined(self, word: str) -> list[int]:
         with self._lock:
             self._follow()
             return self._outlined.best(word)
+
+    def refused(self, word: str) -> list[int]:
+        with self._lock:
+            self._follow()
+            return self._refused.best(word)
 
     def tagged(self, word: str) -> list[int]:
         with self._lock:
@@ -96,7 +101,9 @@ class Roster:
         for photo in labels.changed_since(self._version):
             # Fibonacci hashing: an import's first photos are often all of one scene.
             lot = photo * 2654435769 % 2**32
-            self._tagged.set(photo, {word: lot for word, yes in labels.answers.get(photo, {}).items() if yes})
+            answers = labels.answers.get(photo, {})
+            self._tagged.set(photo, {word: lot for word in answers if answers[word]})
+            self._refused.set(photo, {word: photo for word in answers if not answers[word]})
             self._outlined.set(photo, dict(labels.outlined.get(photo, {})))
             self._layers.pop(photo, None)
         self._version = version
@@ -110,6 +117,10 @@ def roster(labels: LabelSet) -> Roster:
 
 
 def _rasterise(drawing: Drawing, words: Collection[str]) -> dict[str, Layer]:
+    from shapely.affinity import scale  # Tagging has no other use for Shapely.
+
+    from annotation.regions.masks import to_mask
+
     masks: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((2, SIDE, SIDE), bool))
     for outline in drawing.outlines:
         if outline.word in words:

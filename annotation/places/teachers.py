@@ -1,7 +1,7 @@
 """Choosing the labelled photos that teach one answer."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 
 from annotation.labels import LabelSet
 from annotation.places.roster import ANY, Roster, roster
@@ -19,17 +19,21 @@ class Candidates:
         self._labels, self._without = labels, without
         self.outlined = {word: self._gather(Roster.outlined, word) for word in (*words, ANY)}
         self.scarce = [word for word, photos in self.outlined.items() if word != ANY and len(photos) < ENOUGH]
+        # Someone said that these lack an outlined word, so they show what is mistaken for it.
+        self._refusals = [self._gather(Roster.refused, word) for word, photos in self.outlined.items() if photos]
 
-    def with_regions(self) -> set[int]:
-        return set(chain.from_iterable(self.outlined.values()))
+    def with_regions(self) -> list[int]:
+        """Those that `nearest` chooses from, with the latest of each word first."""
+        in_turn = chain.from_iterable(zip_longest(*self.outlined.values(), *self._refusals))
+        return [photo for photo in dict.fromkeys(in_turn) if photo is not None]
 
     def nearest(self, distances: Mapping[int, float], each: int, overall: int) -> Teachers:
         """Those with regions that are most like the query: so many for `each` word, and so many `overall`."""
         chosen: Teachers = {}
         everyone = {photo: labels for photos in self.outlined.values() for photo, labels in photos.items()}
-        for word, photos in (self.outlined | {ANY: everyone}).items():
+        for photos in (everyone, *self._refusals, *(self.outlined[word] for word in self.outlined.keys() - {ANY})):
             ordered = sorted(photos.keys() & distances.keys(), key=lambda photo: (distances[photo], photo))
-            chosen |= {photo: photos[photo] for photo in ordered[: overall if word == ANY else each]}
+            chosen |= {photo: photos[photo] for photo in ordered[: overall if photos is everyone else each]}
         return chosen
 
     def with_keywords(self) -> Teachers:

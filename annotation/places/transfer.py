@@ -8,25 +8,28 @@ import numpy as np
 from indexing.arrays import largest
 
 SHARPNESS = 1.5
-NEAREST = 500
 # However far away they are, each word keeps so many of its own pieces.
 _EXAMPLES = 12
 # The squared distance at which a piece has nothing to do with any other.
 _UNRELATED = 0.9
 
+Answers = tuple[np.ndarray, np.ndarray]
+
 
 class Transfer:
     """`answers` has, for each word, every teaching piece's target and its variance, which is infinite if unknown."""
 
-    def __init__(self, query: np.ndarray, vectors: np.ndarray, answers: Sequence[tuple[np.ndarray, np.ndarray]]) -> None:
+    def __init__(self, query: np.ndarray, vectors: np.ndarray, answers: Sequence[Answers], count: int = 500) -> None:
         from scipy.linalg import cho_factor, cho_solve
 
         targets, noise = np.array(answers, np.float32).transpose(1, 0, 2)
         closeness = -_squared_distances(query, vectors).min(0)
         own = [np.flatnonzero(each > 0.3) for each in targets]
-        rows = np.unique(np.hstack([largest(closeness, NEAREST), *(r[largest(closeness[r], _EXAMPLES)] for r in own)]))
+        rows = np.unique(np.hstack([largest(closeness, count), *(r[largest(closeness[r], _EXAMPLES)] for r in own)]))
         self._vectors, targets, noise = vectors[rows], targets[:, rows], noise[:, rows]
         kernel = self._kernel(self._vectors)
+        # For each word, the share of these pieces that anything is known of.
+        self.known = np.isfinite(noise).mean(1, dtype=np.float32)
 
         self._weights = np.zeros(targets.shape, np.float32)
         groups: dict[bytes, list[int]] = {}  # Words that are known alike share a solve.
@@ -41,7 +44,7 @@ class Transfer:
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
         """(vectors, words): near 1 where the word is, and near 0 elsewhere."""
         # With no "no" to learn from, a word would be half present even on an unrelated piece.
-        floor = (math.exp(-SHARPNESS * _UNRELATED) * self._weights.sum(1)).clip(0, 0.9)
+        floor = (math.exp(-SHARPNESS * _UNRELATED) * self._weights.sum(1)).clip(0, 0.9) * (1 - self.known)
         return (self._kernel(vectors) @ self._weights.T - floor) / (1 - floor)
 
     def _kernel(self, vectors: np.ndarray) -> np.ndarray:

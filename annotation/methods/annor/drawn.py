@@ -1,35 +1,35 @@
-"""Drawn regions as visterms with a single label: the paper's Corel5K-Visterms setting."""
+"""Drawn regions as visterms with a single label: the paper's Corel5K-Visterms setting, for the tuned preset."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 
 from annotation.methods.annor.labelled import Labelled
 from annotation.methods.annor.summaries import Summaries, offsets_to
 from annotation.places.lessons import Lessons
-from annotation.places.roster import SIDE, roster
 from annotation.places.teachers import Candidates
 from annotation.places.transfer import Transfer
-from indexing.features import sift, tiles
-from indexing.features.description import Parts
 from indexing.features.pieces import Pieces
 from indexing.features.visterms import GLOBAL, LOCAL
 from indexing.photo_index import PhotoIndex
 
-# Outlined photos that teach: the nearest with each word, and the nearest with any.
-_EACH, _OVERALL = 4, 40
-# How much the distance between two photos adds to that between their visterms.
+# Outlined photos that teach: the nearest with each word, and the nearest with any. Then the visterms kept of those.
+_EACH, _OVERALL, _VISTERMS = 4, 100, 900
+# How much of the squared distance between two photos is added to that between their visterms.
 _CONTEXT = 0.3
-_POWER, _AREA = 4, 0.6
+# Words share out a visterm by their squared heat, and "none of them" has this much.
+_NONE = 0.1
+# The visterms' say against the whole photo's, where each is known to show the word or not.
+_SAY = 0.5
 
 
 @dataclass(frozen=True)
 class Seen:
-    """How strongly the query's visterms match a word's, and the cells of those that match best."""
+    """How well the query's visterms match a word's, how far to trust that, and the cells of the best."""
 
     estimate: float
+    say: float
     cells: np.ndarray
 
 
@@ -47,23 +47,16 @@ def match_visterms(
     if not (taught := [word for word in words if word in lessons.drawn]):
         return {}
 
-    # The same distances in as many columns as there are photos.
+    # The same offsets, in only as many columns as there are photos.
     context = np.linalg.qr(np.array([offsets[photo] for photo in lessons.photos]).T, "r").T * _CONTEXT**0.5
     columns = slice(None) if len(summaries) > 1 else LOCAL if "texture" in summaries else GLOBAL
     scale = (2 / len(summaries)) ** 0.5
     theirs = np.hstack([lessons.vectors[:, columns] * scale, context[lessons.owners]])
     mine = np.pad(query.vectors[:, columns] * scale, ((0, 0), (0, context.shape[1])))
-    heat = Transfer(mine, theirs, [lessons.about(word) for word in taught])(mine).clip(0)
-
-    seen = {}
-    for word, column in zip(taught, heat.T, strict=True):
-        shares = lessons.drawn[word][0]
-        usual = (shares @ shares + 0.01) / max(len(set(lessons.owners[shares > 0])), 1)
-        seen[word] = Seen(
-            float((query.areas @ column**_POWER) ** (1 / _POWER) * _GAIN / usual**_AREA),
-            (column >= column.max() / 2)[query.cells],
-        )
-    return seen
-
-
-_GAIN = 2.2
+    transfer = Transfer(mine, theirs, [lessons.about(word) for word in taught], _VISTERMS)
+    claims = transfer(mine).clip(0) ** 2
+    shares = claims / (claims.sum(1, keepdims=True) + _NONE)
+    return {
+        word: Seen(0.9 * float(share.max()), _SAY * float(known), (share >= share.max() / 2)[query.cells])
+        for word, share, known in zip(taught, shares.T, transfer.known, strict=True)
+    }

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from annotation.labels import LabelSet
+from annotation.places.roster import roster
 
 
 class Labelled:
@@ -33,6 +34,15 @@ class Labelled:
 
     def words(self, photo: int) -> list[str]:
         return [word for word, present in self.answers(photo).items() if present]
+
+    def regions(self, photos: Collection[int]) -> dict[int, dict[str, np.ndarray]]:
+        """Of those photos that have any: a square mask for each outlined word."""
+        return {
+            photo: {word: layer.outlines | layer.boxes for word, layer in layers.items()}
+            for labels in self.sets
+            if labels.outlined
+            for photo, layers in roster(labels).layers(photos).items()
+        }
 
     def frequency(self, word: str) -> int:
         return sum(labels.present[word] for labels in self.sets) - (word in self.own_words)

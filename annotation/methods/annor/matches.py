@@ -1,13 +1,14 @@
 """The verified matches between the query's parts and a labelled photo: sections 4.3 and 5.3 of the paper."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from annotation.methods.annor import equations
+from indexing.features import tiles
 from indexing.features.description import Parts
-from indexing.features.sift import histograms
+from indexing.features.sift import Keypoints, histograms
 from indexing.lsh.tanimoto import KEYPOINT_MATCH, TILE_MATCH, tanimoto
 
 
@@ -16,6 +17,16 @@ class Match:
     part: int  # The number of the query's visterm or tile.
     probability: float  # By equation 4 or 7.
     covered: float  # The share of the query's keypoints or tiles that it accounts for.
+
+
+def drawn_visterm(photo: Parts, mask: np.ndarray) -> Parts:
+    """What lies within a square mask, as one visterm: its keypoints, and the tiles that it covers best."""
+    points, descriptors = photo.keypoints.points, photo.keypoints.descriptors
+    across, down = (points.T.astype(float) * len(mask)).astype(int).clip(0, len(mask) - 1)
+    inside = mask[down, across]
+    cover = mask.reshape(tiles.SIDE, -1, tiles.SIDE, len(mask) // tiles.SIDE).mean((1, 3)).ravel()
+    keypoints = Keypoints(points[inside], np.zeros(inside.sum(), np.uint8), descriptors[inside])
+    return replace(photo, keypoints=keypoints, tiles=photo.tiles[cover > cover.max() / 2])
 
 
 def visterm_matches(query: Parts, other: Parts, tags: int) -> Iterator[Match]:

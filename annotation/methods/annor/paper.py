@@ -12,7 +12,7 @@ from annotation.lexicon.stems import stem
 from annotation.methods.annor import equations
 from annotation.methods.annor.cooccurrence import together
 from annotation.methods.annor.labelled import Labelled
-from annotation.methods.annor.matches import tile_matches, visterm_matches
+from annotation.methods.annor.matches import drawn_visterm, tile_matches, visterm_matches
 from annotation.methods.annor.tagger import EVIDENCE_SHOWN, AnnorTagger, Verdict
 from annotation.methods.base import Evidence
 from indexing.features.description import Description, Parts
@@ -25,10 +25,13 @@ Part = tuple[str, int]  # A table, and the number of one of the query's visterms
 
 @dataclass(frozen=True)
 class _Found:
+    """`answers` are what the match passes on, with their positions; a refusal has none. A region adds no `covered`."""
+
     photo: int
     part: Part
     probability: float
     covered: float
+    answers: list[tuple[str, int]]
 
 
 class PaperTagger(AnnorTagger):
@@ -46,7 +49,7 @@ class PaperTagger(AnnorTagger):
             weights[match.photo] += match.covered / (self.use_local + self.use_global)
         photos = list(weights)
         words, answers = labelled.table(photos)
-        by_part = _inherit(found, labelled)
+        by_part = _inherit(found)
         ranks = equations.cooccurrence_ranks(together(labelled, words))
         # Squared, so that one close match outweighs many slight ones. An unknown answer is half a "no".
         squares = np.array(list(weights.values())) ** 2
@@ -57,29 +60,41 @@ class PaperTagger(AnnorTagger):
             evidence = [Evidence(*best) for best in having.most_common(EVIDENCE_SHOWN)]
             return evidence, _cells(query.parts, by_part[stem(word)])
 
-        merits = {word: equations.tag_probability([*by_part[stem(word)].values()]) * ranks[word] for word in words}
+        merits = {
+            word: equations.tag_probability([*by_part[stem(word)].values()]) * ranks[word]
+            for word in words
+            if stem(word) in by_part
+        }
         return {
             word: Verdict(merits[word], share, partial(explain, word))
             for word, share in zip(words, shares.tolist(), strict=True)
-            if merits[word] > 0
+            if merits.get(word, 0) > 0
         }
 
     def _search(self, query: Description, labelled: Labelled) -> Iterator[_Found]:
         kinds = [("keypoints", visterm_matches)] * self.use_local + [("tiles", tile_matches)] * self.use_global
         for table, matches in kinds:
-            for photo, parts in self.index.parts(self._candidates(query, [table], labelled)).items():
-                for match in matches(query.parts, parts, max(len(labelled.words(photo)), 1)):
-                    yield _Found(photo, (table, match.part), match.probability, match.covered)
+            candidates = self.index.parts(self._candidates(query, [table], labelled))
+            drawn = labelled.regions(candidates)
+            for photo, parts in candidates.items():
+                regions, words = drawn.get(photo, {}), labelled.words(photo)
+                # An outlined word belongs to its region, which has no other, and not to the rest of its photo.
+                rest = [
+                    (w, yes and words.index(w) + 1) for w, yes in labelled.answers(photo).items() if w not in regions
+                ]
+                for match in matches(query.parts, parts, max(len(words), 1)):
+                    yield _Found(photo, (table, match.part), match.probability, match.covered, rest)
+                for word, mask in regions.items():
+                    for match in matches(query.parts, drawn_visterm(parts, mask), 1):
+                        yield _Found(photo, (table, match.part), match.probability, 0, [(word, 1)])
 
 
-def _inherit(found: list[_Found], labelled: Labelled) -> dict[str, dict[Part, float]]:
+def _inherit(found: list[_Found]) -> dict[str, dict[Part, float]]:
     """Each stem's probability at each of the query's parts: equations 5, 6 and 8. A refusal adds a zero."""
     inherited: dict[str, dict[Part, list[float]]] = defaultdict(lambda: defaultdict(list))
     for match in found:
-        position = 0
-        for word, present in labelled.answers(match.photo).items():
-            position += present
-            value = match.probability * equations.importance(position) if present else 0
+        for word, position in match.answers:
+            value = match.probability * equations.importance(position) if position else 0
             inherited[stem(word)][match.part].append(value)
     return {
         root: {part: equations.tag_probability(values) for part, values in parts.items()}

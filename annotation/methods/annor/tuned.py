@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
+from annotation.methods.annor.drawn import match_visterms
 from annotation.methods.annor.labelled import Labelled
 from annotation.methods.annor.regression import probability, regress
 from annotation.methods.annor.sources import Sources
@@ -19,8 +20,8 @@ _NEIGHBOURS = 200
 _RARITY = 0.2
 # A refusal is shown as evidence if its photo weighs this much.
 _NOTABLE = 0.05
-# Drawn regions are consulted on so many of the likeliest words, and have this share of the say on them.
-_CONSULTED, _DRAWN = 24, 0.6
+# Drawn regions are consulted on so many of the likeliest words.
+_CONSULTED = 24
 
 
 class TunedTagger(AnnorTagger):
@@ -40,12 +41,10 @@ class TunedTagger(AnnorTagger):
         sources = Sources(self.index, query.parts, neighbours)
         seen = {}
         if labelled.has_regions and (visterms := self.index.visterms_of(photo, query.parts)):
-            from annotation.methods.annor.drawn import match_visterms  # Only regions need Shapely and SciPy.
-
             likeliest = {words[column]: column for column in largest(estimates, _CONSULTED)}
             seen = match_visterms(self.index, visterms, summaries, labelled, list(likeliest))
             for word, found in seen.items():
-                estimates[likeliest[word]] += _DRAWN * (found.estimate - estimates[likeliest[word]])
+                estimates[likeliest[word]] += found.say * (found.estimate - estimates[likeliest[word]])
 
         def explain(word: str, having: np.ndarray) -> tuple[list[Evidence], np.ndarray]:
             rows = np.flatnonzero(having)[largest(weights[having], EVIDENCE_SHOWN)]

@@ -19,10 +19,12 @@ from annotation.methods.auto.inheritance import Inheritance
 from annotation.methods.auto.neighbourhood import neighbourhood, profile
 from annotation.methods.auto.prior import Meanings, Prior
 from annotation.methods.auto.reading import Reading
-from annotation.methods.base import Suggestion
+from annotation.methods.auto.sightings import Sighting, sightings
+from annotation.methods.base import Evidence, Suggestion
 from indexing.arrays import sigmoid
 from indexing.errors import NotIndexedError
 from indexing.networks.siglip import shared_siglip
+from indexing.patch_index import PatchIndex
 from indexing.stores.base import Store
 
 
@@ -32,6 +34,7 @@ class AutoTagger:
     def __init__(self, store: Store) -> None:
         self.embeddings = Embeddings(store, shared_siglip())
         self._inheritance = Inheritance(store)
+        self._patches = PatchIndex(store)
         meanings = Meanings(self.embeddings.of_words)
         self.prior = lru_cache(maxsize=8)(lambda words: Prior(words, meanings))
         self._examples: WeakKeyDictionary[LabelSet, Examples] = WeakKeyDictionary()
@@ -41,6 +44,7 @@ class AutoTagger:
 
     def remove(self, photos: Collection[int]) -> None:
         self.embeddings.remove(photos)
+        self._patches.remove(photos)
 
     def indexed(self) -> set[int]:
         return self.embeddings.photos()
@@ -62,17 +66,23 @@ class AutoTagger:
 
         answered = {word for each in labels for word in (*each.answered, *each.exhaustive)}
         positions = [index for index, word in enumerate(words) if word in answered]
+        seen: Mapping[str, Sighting] = {}
         if reading := self.read(vector, labels, tuple(words[index] for index in positions), itself):
             reading = replace(reading, inherited=self._inheritance(photo, vector, reading.near, labels))
-            scores[positions] = list(reading.scores().values())
+            read = reading.scores()
+            if any(each.outlined for each in labels):
+                # A verified copy's answer is better evidence than any likeness.
+                open_words = {word: score for word, score in read.items() if word not in reading.inherited}
+                seen = sightings(self._patches, photo, open_words, labels)
+            scores[positions] = [seen[word].raised(score) if word in seen else score for word, score in read.items()]
+
+        def evidence(word: str) -> tuple[Evidence, ...]:
+            found = reading.evidence(word) if reading and word in answered else ()
+            return seen[word].leading(found) if word in seen else found
 
         preferred = np.array([bool(vocabulary) or word in own for word in words])
         return [
-            Suggestion(
-                words[index],
-                round(float(scores[index]), 6),
-                reading.evidence(words[index]) if reading and words[index] in answered else (),
-            )
+            Suggestion(words[index], round(float(scores[index]), 6), evidence(words[index]))
             for index in choose(words, scores, preferred, prior, top)
         ]
 

@@ -1,0 +1,125 @@
+"""Where a photo's tags are."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from annor_web.accounts.models import User
+from annor_web.labelling import regions
+from annor_web.library import files
+from annor_web.library.access import teaching_datasets
+from annor_web.library.labels import standing
+from annor_web.library.models import Photo
+from annor_web.tagging import generations, patches
+from annor_web.tagging.knowledge import current_labels
+from annor_web.tagging.parts import EMBEDDINGS
+from annor_web.tagging.suggestions import learner_for, tags_of
+from annor_web.tagging.taggers import store_of, tagger
+from annotation.labels import LabelSet
+from annotation.methods.base import Suggestion
+from annotation.places.localiser import Localiser, View
+from annotation.regions.answers import Answer
+from annotation.regions.geometry import to_geojson
+from indexing.errors import AnnorError
+from indexing.geometry import Geometry
+from indexing.networks.dino import shared_dino
+from indexing.networks.pretrained import SettingUpError, require
+from indexing.photos.decode import Decoded, decode
+
+# So many of a photo's tags are looked for, the surest first.
+MAX_TAGS = 60
+
+
+@dataclass(frozen=True)
+class Place:
+    """`drawn` says that it is the photo's own regions, not a prediction."""
+
+    tag: str
+    geometry: Geometry
+    drawn: bool
+
+
+@dataclass
+class Places:
+    """While `pending`, asking again will give a better answer."""
+
+    results: list[Place] = field(default_factory=list)
+    pending: bool = False
+    notice: str = ""
+
+
+def places_of(photo: Photo, words: Sequence[str], learner: int | None) -> dict[str, Geometry]:
+    """The predicted outline of each word that has one, in the photo's pixels. It owes nothing to the photo's regions.
+
+    It waits for the network and for the teaching photos' patches, so the first call for a word is best made by a job.
+    """
+    without = _same_bytes(photo, learner)
+    with current_labels(learner) as labels:
+        if not (teachers := _localiser().teachers(labels, words, without)):
+            return {}
+        scores = dict.fromkeys(words, 0.5)
+        if EMBEDDINGS.has(photo):
+            found = tagger().suggest(photo.pk, labels, top=len(words), vocabulary=words)
+            scores |= {each.tag: each.score for each in found}
+    # A tag that came with a region would give that region's answer away.
+    outlined = set(regions.in_force().filter(photo=photo).values_list("word", flat=True))
+    scores |= {word: 1.0 for word, label in standing(photo).items() if label.present and word in {*words} - outlined}
+    view = _view(photo)
+    patches.provide(teachers)
+    return _predict(view, scores, learner, without)
+
+
+def tag_places(photo: Photo, viewer: User, method: str) -> Places:
+    """For a person who is waiting: where the photo's tags and suggestions are, from the patches at hand."""
+    found, learner = tags_of(photo, viewer, method), learner_for(photo, viewer)
+    drawn = Answer([row.outline for row in regions.standing(photo)]).areas
+    places = Places([Place(word, to_geojson(shape), drawn=True) for word, shape in drawn.items()])
+    scores = {each.tag: each.score for each in (found.tags + found.maybe)[:MAX_TAGS]}
+    with current_labels(learner) as labels:
+        teachers = _localiser().teachers(labels, scores.keys() - drawn.keys(), [photo.pk])
+    if not teachers:
+        return places
+    try:
+        view = _view(photo)
+    except AnnorError as error:
+        return replace(places, pending=isinstance(error, SettingUpError), notice=str(error))
+    coming, places.notice = patches.request(teachers)
+    predicted = _predict(view, scores, learner, [photo.pk])
+    places.results += [Place(word, shape, drawn=False) for word, shape in predicted.items() if word not in drawn]
+    return replace(places, pending=bool(coming))
+
+
+def with_places(photo: Decoded, tags: Sequence[Suggestion], labels: Sequence[LabelSet]) -> list[Suggestion]:
+    """The tags of a file, each with its outline in pixels or with none."""
+    scores, shapes = {each.tag: each.score for each in tags}, {}
+    if teachers := _localiser().teachers(labels, scores):
+        patches.provide(teachers)
+        shapes = _localiser().places(View.of(photo), scores, labels)
+    return [replace(each, geometry=to_geojson(shapes[each.tag]) if each.tag in shapes else None) for each in tags]
+
+
+def _predict(view: View, scores: Mapping[str, float], learner: int | None, without: list[int]) -> dict[str, Geometry]:
+    with current_labels(learner) as labels:
+        return {word: to_geojson(shape) for word, shape in _localiser().places(view, scores, labels, without).items()}
+
+
+def _localiser() -> Localiser:
+    return Localiser(store_of(generations.serving()))
+
+
+def _same_bytes(photo: Photo, learner: int | None) -> list[int]:
+    """The photo, and the same file in other datasets, whose regions are its own in all but name."""
+    same = Photo.objects.filter(dataset__in=teaching_datasets(learner), sha256=photo.sha256)
+    return [photo.pk, *same.values_list("pk", flat=True)]
+
+
+def _view(photo: Photo) -> View:
+    require(shared_dino)
+    return _stored_view(photo.key)
+
+
+@lru_cache(maxsize=8)  # The page asks again after each correction.
+def _stored_view(key: str) -> View:
+    with files.open_file(Photo.with_bin.get(key=key)) as file, files.decoding:
+        decoded = decode(file)
+    return View.of(decoded)

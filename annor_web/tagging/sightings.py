@@ -1,0 +1,29 @@
+"""Having ready the patches that `auto` needs for its closer look. Without regions, none of this does any work."""
+
+from annor_web.library.models import Photo
+from annor_web.tagging import patches
+from annor_web.tagging.knowledge import current_labels
+from annor_web.tagging.taggers import tagger
+from annotation.methods.auto.sightings import WORDS
+from annotation.places.teachers import Candidates
+
+
+def all_teachers() -> list[int]:
+    """The shared photos whose regions may teach some answer."""
+    with current_labels(None) as labels:
+        if not (words := {word for each in labels for drawn in each.outlined.values() for word in drawn}):
+            return []
+        return Candidates(labels, words).with_regions()
+
+
+def prepare_for(photo: Photo, learner: int) -> str:
+    """Call it before asking `auto` about a stored photo. Gives what to say beside the answer; usually nothing."""
+    with current_labels(learner) as labels:
+        if not any(len(each.outlined) > (photo.pk in each.outlined) for each in labels):
+            return ""
+        words = [each.tag for each in tagger().suggest(photo.pk, labels, top=WORDS)]
+        teachers = Candidates(labels, words).with_regions()
+    coming, failure = patches.request([photo.pk, *teachers])
+    if failure:
+        return f"Some regions teach nothing yet. {failure}"
+    return "Regions are still being read, so these suggestions may improve." if coming else ""

@@ -1,0 +1,70 @@
+"""A closer look for words that have regions. One embedding of a whole photo misses what is small in it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from PIL import Image
+
+from annotation.labels import LabelSet
+from annotation.methods.base import Evidence
+from annotation.places.lessons import Lessons
+from annotation.places.roster import roster
+from annotation.places.teachers import Candidates
+from annotation.places.transfer import Transfer
+from indexing.networks.dino import shared_dino
+from indexing.patch_index import PatchIndex, cut
+
+# So many of the likeliest outlined words are looked for, each with so many of its outlined photos.
+WORDS, _TEACHERS = 12, 4
+# A word's log-odds rise by the gain times its hottest piece's heat above a threshold. That is the first where
+# every teaching piece is known to show the word or not, and the second where hardly any is.
+_GAIN, _THRESHOLDS = 7, (0.25, 0.6)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """`evidence` is the photo whose region matched, and `rise` what the word's log-odds gain."""
+
+    rise: float
+    evidence: Evidence
+
+    def raised(self, score: float) -> float:
+        return float(score / (score + (1 - score) * np.exp(-self.rise)))
+
+    def leading(self, others: Sequence[Evidence]) -> tuple[Evidence, ...]:
+        return self.evidence, *(each for each in others if each.photo != self.evidence.photo)
+
+
+def sightings(
+    index: PatchIndex, photo: Image.Image | int, scores: Mapping[str, float], labels: Sequence[LabelSet]
+) -> dict[str, Sighting]:
+    """Photos that `index` lacks teach nothing, and a stored photo that it lacks gets no closer look."""
+    without = [] if isinstance(photo, Image.Image) else [photo]
+    rosters = [roster(each) for each in labels if each.outlined]
+    ordered = sorted(scores, key=lambda word: -scores[word])
+    outlined = (word for word in ordered if any(set(each.outlined(word)[:2]) - {*without} for each in rosters))
+    words = list(islice(outlined, WORDS))
+    if not words:
+        return {}
+    if isinstance(photo, Image.Image):
+        query = cut(photo) if shared_dino().is_compiled() else None
+    else:
+        query = index.pieces([photo]).get(photo)
+    if query is None:
+        return {}
+
+    candidates = Candidates(labels, words, without)
+    teachers = candidates.nearest(index.distances(query, candidates.with_regions()), _TEACHERS, _TEACHERS)
+    lessons = Lessons(teachers, index.pieces(teachers))
+    if not (taught := [word for word in words if word in lessons.drawn]):
+        return {}
+    transfer = Transfer(query.vectors, lessons.vectors, [lessons.about(word) for word in taught])
+    found = {}
+    for word, heat, known in zip(taught, transfer(query.vectors).T, transfer.known, strict=True):
+        if (excess := min(heat.max(), 1) - np.interp(1 - known, (0, 1), _THRESHOLDS)) > 0:
+            likeness = lessons.vectors @ query.vectors[heat.argmax()] * lessons.drawn[word][0]
+            source = lessons.photos[lessons.owners[likeness.argmax()]]
+            found[word] = Sighting(float(_GAIN * excess), Evidence(source, float(excess)))
+    return found
