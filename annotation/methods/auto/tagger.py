@@ -16,13 +16,15 @@ from annotation.methods.auto.cues import cues
 from annotation.methods.auto.embeddings import Embeddings
 from annotation.methods.auto.examples import Examples
 from annotation.methods.auto.inheritance import Inheritance
-from annotation.methods.auto.neighbourhood import neighbourhood, profile
+from annotation.methods.auto.neighbourhood import Source, neighbourhood, profile
 from annotation.methods.auto.prior import Meanings, Prior
 from annotation.methods.auto.reading import Reading
-from annotation.methods.base import Suggestion
+from annotation.methods.auto.sightings import Sighting, sightings
+from annotation.methods.base import Evidence, Suggestion
 from indexing.arrays import sigmoid
 from indexing.errors import NotIndexedError
 from indexing.networks.siglip import shared_siglip
+from indexing.patch_index import PatchIndex
 from indexing.stores.base import Store
 
 
@@ -32,8 +34,9 @@ class AutoTagger:
     def __init__(self, store: Store) -> None:
         self.embeddings = Embeddings(store, shared_siglip())
         self._inheritance = Inheritance(store)
-        meanings = Meanings(self.embeddings.of_words)
-        self.prior = lru_cache(maxsize=8)(lambda words: Prior(words, meanings))
+        self._patches = PatchIndex(store)
+        self.meanings = Meanings(self.embeddings.of_words)
+        self.prior = lru_cache(maxsize=8)(lambda words: Prior(self.meanings(words), self.meanings))
         self._examples: WeakKeyDictionary[LabelSet, Examples] = WeakKeyDictionary()
 
     def add(self, images: Mapping[int, Image.Image]) -> None:
@@ -41,6 +44,7 @@ class AutoTagger:
 
     def remove(self, photos: Collection[int]) -> None:
         self.embeddings.remove(photos)
+        self._patches.remove(photos)
 
     def indexed(self) -> set[int]:
         return self.embeddings.photos()
@@ -62,17 +66,23 @@ class AutoTagger:
 
         answered = {word for each in labels for word in (*each.answered, *each.exhaustive)}
         positions = [index for index, word in enumerate(words) if word in answered]
+        seen: Mapping[str, Sighting] = {}
         if reading := self.read(vector, labels, tuple(words[index] for index in positions), itself):
             reading = replace(reading, inherited=self._inheritance(photo, vector, reading.near, labels))
-            scores[positions] = list(reading.scores().values())
+            read = reading.scores()
+            if any(each.outlined for each in labels):
+                # A verified copy's answer is better evidence than any likeness.
+                open_words = {word: score for word, score in read.items() if word not in reading.inherited}
+                seen = sightings(self._patches, photo, open_words, labels)
+            scores[positions] = [seen[word].raised(score) if word in seen else score for word, score in read.items()]
+
+        def evidence(word: str) -> tuple[Evidence, ...]:
+            found = reading.evidence(word) if reading and word in answered else ()
+            return seen[word].leading(found) if word in seen else found
 
         preferred = np.array([bool(vocabulary) or word in own for word in words])
         return [
-            Suggestion(
-                words[index],
-                round(float(scores[index]), 6),
-                reading.evidence(words[index]) if reading and words[index] in answered else (),
-            )
+            Suggestion(words[index], round(float(scores[index]), 6), evidence(words[index]))
             for index in choose(words, scores, preferred, prior, top)
         ]
 
@@ -86,15 +96,20 @@ class AutoTagger:
         """None if there is nothing to learn from."""
         if not words:
             return None
-        sources = [(each, self._examples.setdefault(each, Examples(self.embeddings))) for each in labels]
-        for each, examples in sources:
-            examples.follow(each)
+        sources = self.sources(labels)
         overall = profile(sources, words, itself)
         if not overall.photos:
             return None
         near = neighbourhood(vector, sources, words, overall, itself)
-        found, weights, refused = cues(vector, self.prior(words), near, overall)
-        return Reading(words, found, judge.directions(overall), near, weights, refused)
+        found, weights, refused = cues(vector[None], self.prior(words), near, overall)
+        return Reading(words, found[0], judge.directions(overall), near, weights[0], refused[0])
+
+    def sources(self, labels: Sequence[LabelSet]) -> list[Source]:
+        """Each set of labels with its photos' vectors, up to date."""
+        sources = [(each, self._examples.setdefault(each, Examples(self.embeddings))) for each in labels]
+        for each, examples in sources:
+            examples.follow(each)
+        return sources
 
     def _vector(self, photo: Image.Image | int) -> np.ndarray:
         if isinstance(photo, Image.Image):
