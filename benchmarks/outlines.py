@@ -53,7 +53,8 @@ def clicks(photos):
     with TemporaryDirectory() as folder, Site(Home(folder)) as site:
         member = site.user("member")
         ids = [member.upload(photo.path.read_bytes()) for photo in photos]
-        wait_for(lambda: site.home.json("doctor")[4]["detail"].startswith("0 waiting"), 300, pause=1)
+        member.settled(ids[-1])
+        wait_for(lambda: not sum(worker.cpu_percent(0.5) > 20 for worker in site.workers()), 300)  # They are indexed.
 
         def outline(name, pk, **body):
             start = time.perf_counter()

@@ -15,6 +15,7 @@ HANDLERS = {
     "rank": "annor_web.labelling.jobs.Rank",
     "foresee": "annor_web.labelling.foresight.Foresee",
     "encode": "annor_web.labelling.foresight.Encode",
+    "propose": "annor_web.labelling.proposals.Propose",
 }
 
 

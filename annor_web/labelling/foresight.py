@@ -8,6 +8,7 @@ from annor_web.jobs.models import Job
 from annor_web.labelling import encodings
 from annor_web.labelling.models import Assignment, Campaign, Encoding
 from annor_web.library.models import Photo
+from indexing.networks.dino import shared_dino
 from indexing.networks.pretrained import require
 from indexing.networks.sam import shared_sam
 
@@ -22,6 +23,8 @@ class Foresee(Handler):
     """Gives each photo a job of its own, so that an upload never waits for more than one."""
 
     def run(self, job: Job) -> None:
+        if Campaign.objects.filter(pk=job.subject, proposals=True).exists():
+            require(shared_dino)
         require(shared_sam)
 
     def commit(self, job: Job) -> None:

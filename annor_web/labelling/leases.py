@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annor_web.failures import ForbiddenError
+from annor_web.jobs import queue
 from annor_web.labelling import words
 from annor_web.labelling.models import UNFINISHED, Assignment, Campaign, Participant, Task
 
@@ -40,6 +41,8 @@ def next_assignment(participant: Participant, holding: Collection[int] = ()) -> 
         found.words = words.suggested_words(campaign, found.task)
         found.add_words |= not found.words  # With no words at all, the worker names what they see.
         found.save(update_fields=["words", "add_words"])
+    if found and found.proposals is None:
+        queue.enqueue("propose", found.pk)
     return found
 
 
@@ -145,6 +148,7 @@ def _lease_new(participant: Participant) -> Assignment | None:
                 participant=participant,
                 words=words.known_words(campaign, task),
                 add_words=campaign.add_words,
+                proposals=None if campaign.proposals else [],
                 started=timezone.now(),
                 until=lease_end(campaign),
             )

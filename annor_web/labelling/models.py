@@ -151,7 +151,7 @@ class Assignment(models.Model):
     # What was asked, so that later changes to the campaign cannot refuse the answer.
     words = models.JSONField(null=True)
     add_words = models.BooleanField()
-    # The regions that were proposed to the worker. Null until they ask.
+    # The regions that were proposed to the worker. Null while a job works them out.
     proposals = models.JSONField(null=True)
     started = models.DateTimeField()
     # Set while it is leased.

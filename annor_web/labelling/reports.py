@@ -52,6 +52,9 @@ def statistics(campaign: Campaign) -> dict[str, Any]:
     helped = _submissions(campaign).aggregate(**_helped())
     jobs = Job.objects.filter(kind__in=["consensus", "rank"], subject=campaign.pk)
     last = jobs.order_by("pk").last()
+    setting_up = (
+        Job.objects.filter(kind="foresee", subject=campaign.pk).exclude(state__in=UNFINISHED).order_by("pk").last()
+    )
     return done | {
         "submissions": len(rows),
         "made": {"drawn": sum(count for *_, count in rows) - sum(helped.values()), **helped},
@@ -68,6 +71,7 @@ def statistics(campaign: Campaign) -> dict[str, Any]:
         "seconds_histogram": _histogram(per_region, list(SECONDS_BINS)),
         "jobs": list(jobs.filter(state__in=UNFINISHED).values("kind", "done", "total")),
         "error": last.error if last and last.state == State.FAILED else "",
+        "model_error": setting_up.error if setting_up else "",
     }
 
 
@@ -132,7 +136,10 @@ def raw_lines(campaign: Campaign) -> Iterator[str]:
             "photo": {"id": task.photo_id, "file": file, "width": task.width, "height": task.height},
             "gold": task.gold,
             "tags": each.words,
-            **{name: getattr(each, name) for name in ("state", "note", "accuracy", "agreement", "draft", "set_aside")},
+            **{
+                name: getattr(each, name)
+                for name in ("state", "note", "accuracy", "agreement", "draft", "set_aside", "proposals")
+            },
             "submissions": [
                 {name: getattr(one, name) for name in ("revision", "started", "created", "seconds", "late", "sent")}
                 for one in submissions

@@ -1,16 +1,17 @@
 """What a worker does with an assignment: save a draft, submit it or skip it."""
 
+from collections import Counter
 from typing import Any
 
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from annor_web.labelling import drafts, leases, quality, results
+from annor_web.labelling import drafts, leases, proposals, quality, results
 from annor_web.labelling.errors import ConflictError
 from annor_web.labelling.models import UNFINISHED, Assignment, Submission, Task
 from annotation.lexicon.words import BadWordError
-from annotation.regions.answers import Answer, read_answer
+from annotation.regions.answers import Answer, Made, read_answer
 
 State = Assignment.State
 NEWER_DRAFT = "A newer draft of this photo was saved from another tab."
@@ -39,7 +40,8 @@ def submit(assignment: Assignment, sent: dict[str, Any]) -> Submission:
     """Store the work once, even if its lease has expired or its campaign has closed."""
     task, campaign = assignment.task, assignment.participant.campaign
     revision = sent.get("revision", assignment.revision)
-    answer = read_answer(sent["regions"], sent["absent"], task.width, task.height)
+    answer = proposals.credited(assignment, read_answer(sent["regions"], sent["absent"], task.width, task.height))
+    made = Counter(outline.made for outline in answer.outlines)
     _check_words(assignment, answer)
     now = timezone.now()
     elapsed = (now - assignment.started).total_seconds()
@@ -50,6 +52,8 @@ def submit(assignment: Assignment, sent: dict[str, Any]) -> Submission:
         regions=[outline.to_json() for outline in answer.outlines],
         absent=sorted(answer.absent),
         region_count=len(answer.outlines),
+        assisted_count=made[Made.ASSISTED],
+        accepted_count=made[Made.ACCEPTED],
         seconds=min(sent.get("seconds", campaign.lease_minutes * 60), elapsed),
         started=assignment.started,
     )

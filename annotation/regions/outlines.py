@@ -3,10 +3,11 @@
 import numpy as np
 import shapely
 from PIL import Image
+from shapely.ops import polylabel
 
 from annotation.regions import tracing
-from annotation.regions.geometry import Shape
-from annotation.regions.prompts import Box, Prompt
+from annotation.regions.geometry import Shape, iou
+from annotation.regions.prompts import Box, Click, Prompt
 from indexing.errors import AnnorError
 from indexing.networks import sam
 
@@ -45,6 +46,13 @@ class Outliner:
         if shape.area < 1:
             raise NothingThereError("Nothing was found to outline there. Try another click or a box, or zoom in.")
         return shape
+
+    def nearest(self, rough: shapely.Polygon) -> Shape:
+        """The network's outline that is most like a rough one. It may be empty."""
+        centre = Click(*shapely.get_coordinates(polylabel(rough, rough.area**0.5 / 50))[0])
+        masks, _ = self._masks(Prompt((centre,), Box(*rough.bounds)))
+        shapes = (tracing.tidy(tracing.contour(each - EDGE, self.window)) for each in masks)
+        return max(shapes, key=lambda shape: iou(shape, rough))
 
     def _logits(self, prompt: Prompt) -> np.ndarray:
         """Each click improves the mask before it. Masks are remembered, so a further click costs one pass."""

@@ -1,7 +1,8 @@
 import shapely
 from playwright.sync_api import expect
 
-from annotation.regions.geometry import iou, parse
+from annotation.regions.geometry import iou, parse, to_geojson
+from indexing.networks.dino import shared_dino
 from indexing.networks.sam import shared_sam
 from tests.browser.studio import Easel
 from tests.scene import DOT, RING, SCENE_SIZE, SLAB, scene_jpeg
@@ -69,3 +70,29 @@ def test_drawing_by_hand_goes_on_while_the_model_is_slow_or_missing(studio, new_
     easel.submit()
     easel.finished()
     assert [len(each["regions"]) for each in studio.sent(campaign)] == [1]
+
+
+def test_proposals_are_kept_or_removed_and_do_not_come_back(studio, new_page):
+    shared_dino().compile()
+    owner, page = new_page(), new_page()
+    campaign, link = open_scene(studio, owner, proposals=True)
+    headers = {"X-CSRFToken": owner.locator("meta[name=csrf-token]").get_attribute("content")}
+    root, file = (
+        f"{studio.site.url}/api/v1/photos",
+        {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": scene_jpeg(80)},
+    )
+    teacher = owner.request.post(root, multipart={"file": file}, headers=headers).json()["id"]
+    regions = [{"tag": tag, "geometry": to_geojson(shape)} for tag, shape in (("cat", SLAB), ("wall", RING))]
+    assert owner.request.put(f"{root}/{teacher}/regions", data={"regions": regions}, headers=headers).ok
+
+    easel = Easel(page, SCENE_SIZE).enter(link)
+    expect(page.locator(".layer", has_text="1 proposed")).to_have_count(2)
+    easel.press("2", "Delete")
+    easel.saved()
+    page.reload()
+    easel.ready()
+    expect(page.locator(".layer", has_text="1 proposed")).to_have_count(1)
+    easel.submit()
+    easel.finished()
+    made = studio.site.admin.get(f"/campaigns/{campaign}/statistics").json()["made"]
+    assert made == {"drawn": 0, "assisted": 0, "accepted": 1}

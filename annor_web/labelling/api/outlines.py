@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -53,7 +54,7 @@ class OutlineSerializer(serializers.Serializer):
 
 
 class _PhotoView(WorkerView):
-    def held(self, pk: int) -> Any:
+    def held(self, pk: int) -> QuerySet[Assignment]:
         own = Assignment.objects.filter(participant__user=user_of(self.request), state__in=UNFINISHED)
         return own.filter(task__photo=pk)
 
@@ -69,7 +70,7 @@ class OutlineView(_PhotoView):
         photo, given = self.photo(pk), validated(PromptSerializer, request.data)
         size, clicks = (photo.width, photo.height), tuple(Click(**each) for each in given["points"])
         prompt = checked(Prompt(clicks, given.get("box")), *size)
-        with explaining(request):
+        with _explaining(request):
             outliner = encodings.outliner_of(photo, window_for(*size, given.get("view"), prompt))
         return Response({"geometry": to_geojson(outliner.outline(prompt))})
 
@@ -79,7 +80,7 @@ class PrepareView(_PhotoView):
     def post(self, request: Request, pk: int) -> Response:
         """Make the first click on this photo quick, and on those that follow it in your campaign. It is optional."""
         photo, view = self.photo(pk), validated(ViewSerializer, request.data).get("view")
-        with explaining(request):
+        with _explaining(request):
             encodings.warm(photo, window_for(photo.width, photo.height, view))
         if view is None:
             for campaign in self.held(pk).values_list("task__campaign", flat=True):
@@ -88,12 +89,12 @@ class PrepareView(_PhotoView):
 
 
 @contextmanager
-def explaining(request: Request) -> Iterator[None]:
+def _explaining(request: Request) -> Iterator[None]:
     """Why a model is missing names the server's folders, which only an admin may see."""
     try:
         yield
     except SettingUpError:
         raise
     except WeightsError as error:
-        cause = str(error) if user_of(request).is_admin else "An admin can see why by opening the editor."
+        cause = str(error) if user_of(request).is_admin else "An admin can see why in the editor."
         raise WeightsError(f"The model for outlines is not installed, so draw by hand. {cause}") from error

@@ -38,7 +38,9 @@ class AssignmentSerializer(serializers.Serializer):
     photo = AssignedPhotoSerializer()
     tags = serializers.ListField(child=serializers.CharField())
     add_words = serializers.BooleanField()
-    proposals = serializers.BooleanField(help_text="Whether `POST …/proposals` has outlines to start from.")
+    proposals = fields.RegionSerializer(
+        many=True, allow_null=True, help_text="Outlines to start from. Null until they are ready."
+    )
     expires = serializers.DateTimeField(allow_null=True, help_text="Null once the lease has expired.")
     revision = serializers.IntegerField(help_text="Above 1 if it was sent back.")
     note = serializers.CharField(help_text="Why it was sent back.")
@@ -181,7 +183,7 @@ def _described(assignment: Assignment) -> dict[str, Any]:
         "photo": {"id": task.photo_id, "width": task.width, "height": task.height, "url": url},
         "tags": assignment.words or [],
         "add_words": assignment.add_words,
-        "proposals": assignment.participant.campaign.proposals,
+        "proposals": assignment.proposals,
         "expires": assignment.until,
         "revision": assignment.revision,
         "note": assignment.note,

@@ -75,7 +75,8 @@ function wordRow(editor, word) {
 function hint({ word, tool, pending, selected, unanswered, assistant }) {
   if (word === undefined) return "Add a word for something in the photo.";
   if (assistant.active && !selected) return "Outlining…";
-  if (assistant.active) return assistant.subtracts ? "Click what to leave out." : "Click what is missing. Right-click what is too much.";
+  if (assistant.active && assistant.subtracts) return "Click what to leave out.";
+  if (assistant.active) return `Click what is missing.${matchMedia("(width > 760px)").matches ? " Right-click what is too much." : ""}`;
   if (pending.length) return pending.length < 3 ? "Keep clicking along the edge." : "Click the first point to close the shape.";
   if (selected?.made === "accepted" && ["polygon", "assist", "select"].includes(tool)) {
     return `Is this “${word}”? Leave it, ${tool === "assist" ? "click it to redo it" : "drag its points"}, or delete it.`;

@@ -6,12 +6,13 @@ import { $, toast } from "../dom.js";
 import { reconcile, same } from "../editor/drafts.js";
 import { Drawing } from "../editor/drawing.js";
 import { resolveConflict, warn, warnIfPassing } from "../editor/page.js";
+import { sleep } from "../time.js";
 
 /** @import {Kept, Shelf} from "../editor/drafts.js" */
-/** @import {Draft} from "../editor/drawing.js" */
+/** @import {Draft, Region} from "../editor/drawing.js" */
 /**
  * @typedef {{id: number, photo: {id: number, width: number, height: number, url: string}, tags: string[], add_words: boolean,
- *   proposals: boolean, revision: number, note: string, draft: Draft | null, draft_version: number}} Assignment
+ *   proposals: Region[] | null, revision: number, note: string, draft: Draft | null, draft_version: number}} Assignment
  */
 
 const SAVE_AFTER = 700;
@@ -30,6 +31,7 @@ export class Session {
   #turn = Promise.resolve();
   #shelved = true;
   #over = false;
+  #fresh;
   #refused = false;
   #takenBack = false;
   /** @type {Draft | undefined} The first draft whose call failed. It may have arrived all the same. */ #lastSent;
@@ -43,7 +45,7 @@ export class Session {
     const kept = shelf.get(this.name);
     const { draft, dirty, rival } = reconcile(kept, assignment.draft, assignment.draft_version);
     const { photo, tags: words, add_words: addWords } = assignment;
-    this.fresh = !draft;
+    this.#fresh = !draft;
     this.drawing = new Drawing({ words, size: [photo.width, photo.height], addWords, draft });
     /** @type {Kept} */
     this.kept = {
@@ -66,6 +68,7 @@ export class Session {
     this.#showNote();
     $("#saved").textContent = "";
     if (this.kept.dirty || this.kept.queued || this.drawing.sheet.shapes.length) this.#keep({}, 0);
+    if (this.#fresh) this.#propose(this.assignment.proposals);
   }
 
   /** A change to the answer takes back a submission that is still waiting for the network. A stray point does not. */
@@ -97,6 +100,16 @@ export class Session {
   sync() {
     clearTimeout(this.#timer);
     this.#turn = this.#turn.then(() => this.#push());
+  }
+
+  /** Only on a photo that was opened empty, so that a proposal which was removed stays away. @param {Region[] | null} regions */
+  async #propose(regions) {
+    for (let pause = 150; !regions && !this.#over; pause = Math.min(1.5 * pause, RETRY_AFTER)) {
+      await sleep(pause);
+      regions = (await call("GET", `/assignments/${this.assignment.id}`).catch(() => null))?.proposals;
+    }
+    // Nobody can be said to accept what arrives once they have asked to submit.
+    if (regions && !this.#over && !this.kept.queued && !$("#unanswered").open) this.drawing.propose(regions);
   }
 
   #showNote() {

@@ -8,7 +8,6 @@ import { Editor } from "../editor/editor.js";
 import { ask, browserStorage, guideOnce, warn, warnIfPassing } from "../editor/page.js";
 import { send, Session } from "./session.js";
 
-/** @import {Region} from "../editor/drawing.js" */
 /** @import {Assignment} from "./session.js" */
 
 const { campaign, user } = $("#editor").dataset;
@@ -52,7 +51,7 @@ async function advance() {
     await editor.open(opened.drawing, assignment.photo);
     warn();
     (session = opened).start();
-    propose(opened).then(() => preload(assignment));
+    preload(assignment);
     await guideOnce(`${user}/${campaign}`);
   } catch (/** @type {any} */ error) {
     if (warnIfPassing(error)) retry = setTimeout(advance, 3000);
@@ -61,21 +60,10 @@ async function advance() {
   }
 }
 
-/** @param {Assignment} assignment @returns {Promise<{regions: Region[]} | null>} */
-const proposalsFor = async ({ id, proposals }) => (proposals ? call("POST", `/assignments/${id}/proposals`).catch(() => null) : null);
-
-/** Only on a photo that has not been begun, so that a proposal which was removed stays away. @param {Session} opened */
-async function propose(opened) {
-  const found = opened.fresh ? await proposalsFor(opened.assignment) : null;
-  if (found && opened === session && !opened.kept.queued) opened.drawing.propose(found.regions);
-}
-
 /** Leases the following photo now, so that it is in the browser's cache when its turn comes. @param {Assignment} current */
 async function preload(current) {
   const following = await next([current.id]).catch(() => null);
-  if (!following) return;
-  new Image().src = following.photo.url;
-  await proposalsFor(following);
+  if (following) new Image().src = following.photo.url;
 }
 
 async function submit() {
