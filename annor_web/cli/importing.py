@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annor_web.cli import options, output, steps
+from annor_web.cli.regions import prepare_regions
 from annor_web.startup import set_up
 from annotation.formats.records import AmbiguousColumnError, Collection, ReadOptions
 
@@ -83,7 +84,10 @@ def import_collection(
         output.note(f"Adding to “{dataset.name}”, which has {output.count(had, 'photo')}. --dataset names another.")
     try:
         with steps.shown() as progress:
-            return import_photos(collection, dataset, not partial, progress, parts, **settings)
+            report = import_photos(collection, dataset, not partial, progress, parts, **settings)
+        if report.regions and EMBEDDINGS in parts:
+            prepare_regions()
+        return report
     except (IntegrityError, ObjectDoesNotExist) as error:
         raise click.ClickException("The dataset, or one of its photos, was deleted during the import.") from error
 

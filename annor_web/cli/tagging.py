@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annor_web.cli import options, output
+from annor_web.cli.regions import extent, prepare_regions
 from annor_web.startup import set_up
 from annotation.formats.records import Skipped
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 @options.method
 @click.option("--top", metavar="N", type=click.IntRange(1), help="Give the N best tags, however unsure.")
 @options.vocabulary
+@click.option("--regions", is_flag=True, help="Give the outline of each tag that has a place.")
 @click.option("--write-xmp", is_flag=True, help="Add the tags to each photo's XMP sidecar, as machine tags.")
 @click.option("--lightroom", is_flag=True, help="Name new sidecars a.xmp, as Lightroom does, and not a.jpg.xmp.")
 @options.as_json
@@ -26,6 +28,7 @@ def tag(
     method: str,
     top: int | None,
     vocabulary: list[str] | None,
+    regions: bool,
     write_xmp: bool,
     lightroom: bool,
     as_json: bool,
@@ -45,8 +48,9 @@ def tag(
     elif not in_force().filter(photo__dataset__in=teaching_datasets(None), photo__binned=None).exists():
         output.note(f"{method} learns from labelled photos alone, and no shared dataset has any. See `annor import`.")
     output.note(incompleteness(part_of(method), teaching_datasets(None), labelled=True))
+    prepare_regions(method, regions)
     with output.progress("Tagging", len(files), disable=sys.stdout.isatty()) as bar:
-        results = tag_files(files, method, top, vocabulary)
+        results = tag_files(files, method, top, vocabulary, regions)
         for result in map(partial(with_sidecar, short_name=lightroom), files, results) if write_xmp else results:
             bar.update()
             if isinstance(result, Skipped):
@@ -54,11 +58,15 @@ def tag(
                 output.note_skipped([result])
                 continue
             tags = list(map(_plain, result.tags))
-            text = ", ".join(f"{each.tag} {each.score:.0%}" for each in result.tags) or (
+            text = ", ".join(_worded(each, regions) for each in result.tags) or (
                 "no evidence" if top else "no confident tags"
             )
             output.emit(as_json, vars(result) | {"tags": tags}, f"{result.file}: {text}")
     sys.exit(bool(skipped))
+
+
+def _worded(suggestion: "Suggestion", regions: bool) -> str:
+    return f"{suggestion.tag} {suggestion.score:.0%}{extent(suggestion.geometry) if regions else ''}"
 
 
 def _plain(suggestion: "Suggestion") -> dict[str, Any]:

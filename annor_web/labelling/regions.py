@@ -164,7 +164,8 @@ def _add(photo: Photo, regions: Iterable[Mapping[str, Any]], **source: Any) -> N
 
 def _rows(photo: Photo, regions: Iterable[Mapping[str, Any]], **source: Any) -> list[Region]:
     return [
-        Region(photo=photo, word=each["tag"], geometry=each["geometry"], box=each["box"], **source) for each in regions
+        Region(photo=photo, word=each["tag"], geometry=each["geometry"], box=each["box"], made=each["made"], **source)
+        for each in regions
     ]
 
 

@@ -18,6 +18,8 @@ from indexing.photos.decode import BadPhotoError, decode, open_photo
 
 ORIGINAL = "original"
 LOST = "The photo's original file is missing from the storage."
+# What the outlining network made of the photo, while that is cached.
+ENCODING = "encoding"
 # The longest side of each rendition.
 RENDITIONS = {"thumbnail": 512, "preview": 1920}
 
@@ -65,7 +67,7 @@ def open_file(photo: Photo, kind: str = ORIGINAL) -> IO[bytes]:
 
 def delete_files(key: str) -> None:
     """Only from the storage: an original that lies in its owner's folder is never touched."""
-    for kind in (ORIGINAL, *RENDITIONS):
+    for kind in (ORIGINAL, ENCODING, *RENDITIONS):
         default_storage.delete(name_of(key, kind))
 
 

@@ -17,7 +17,7 @@ from annor_web.jobs.models import Job, State
 from annor_web.jobs.progress import report
 from annor_web.library.binned import announce_anywhere
 from annor_web.library.models import Dataset, Label, Photo
-from annor_web.tagging import generations
+from annor_web.tagging import generations, patches
 from annor_web.tagging.files import warm_up
 from annor_web.tagging.models import Generation
 from annor_web.tagging.parts import EMBEDDINGS, PARTS, Part, forget, kept_photos, pixels_of
@@ -99,6 +99,7 @@ def rebuild(progress: Progress = lambda done, total, step: None) -> Outcome:
         for done, indexed in enumerate(in_threads(lambda each: _index(*each, new), sorted(missing.items())), had + 1):
             outcome.count(indexed)
             progress(done, len(everything), "photos")
+        patches.carry_over(new)
         if not outcome.skipped and _matches_records(new):
             _embed_words(new, progress)
             generations.switch_to(new)
