@@ -26,7 +26,7 @@ def cut(image: Image.Image) -> Pieces:
 
 def merge(patches: np.ndarray) -> Pieces:
     """By Ward's clustering, which leaves a small thing that is unlike the rest a piece of its own."""
-    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.cluster.hierarchy import fcluster, linkage  # Slow to import.
 
     distances = np.sqrt((1 - 2 * patches @ patches.T).clip(0))
     numbers = fcluster(linkage(distances[np.triu_indices(len(patches), 1)], "ward"), PIECES, "maxclust") - 1

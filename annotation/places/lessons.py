@@ -50,11 +50,13 @@ class Lessons:
         """For each outlined word, every piece's share within its regions and the variance of that."""
         found: dict[str, Answers] = {}
         for position, (photo, pieces) in enumerate(zip(self.photos, self._pieces, strict=True)):
-            rows = slice(*self._starts[position : position + 2])
+            rows, cut = slice(*self._starts[position : position + 2]), hash(pieces.cells.tobytes())
             for word, layer in self._layers.get(photo, {}).items():
                 if word not in found:
                     found[word] = np.zeros(len(self.owners)), np.full(len(self.owners), UNKNOWN)
-                found[word][0][rows], found[word][1][rows] = _shares(pieces, layer)
+                if cut not in layer.answers:
+                    layer.answers[cut] = _shares(pieces, layer)
+                found[word][0][rows], found[word][1][rows] = layer.answers[cut]
         return found
 
     @cached_property
@@ -68,11 +70,11 @@ class Lessons:
         outlined = np.array([word in self._layers.get(photo, ()) for photo in self.photos])[self.owners]
         shares, noise = self.drawn.get(word, (np.zeros(len(said)), np.full(len(said), UNKNOWN)))
         noise = np.where(said == 0, FIRM, noise)
-        noise[np.isinf(noise) & (self.taken > 0.5)] = TAKEN
-        if guesses is not None:
-            guessed = (said == 1) & ~outlined
-            return np.where(guessed, guesses, shares), np.where(guessed, GUESSED, noise)
-        return shares, noise
+        keyword = (said == 1) & ~outlined
+        noise[np.isinf(noise) & (self.taken > 0.5) & ~keyword] = TAKEN
+        if guesses is None:
+            return shares, noise
+        return np.where(keyword, guesses, shares), np.where(keyword, GUESSED, noise)
 
     def background(self) -> Answers:
         """Like `about`, for showing nothing that is outlined. Only a fully outlined photo can say that."""

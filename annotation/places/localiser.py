@@ -27,7 +27,7 @@ _RIVALS, _UNASKED, _BACKGROUND = 6, 0.4, 0.4
 # A word claims a pixel by its heat times this power of its score.
 _TRUST = 0.3
 # Under the first heat a pixel is never a word's. Over the second it is, whatever else it is too.
-_FAINT, _PLAIN = 0.15, 0.65
+_FAINT, _PLAIN = 0.12, 0.75
 # Without a region to say otherwise, a word that fills this share of a photo describes it as a whole.
 _EVERYWHERE = 0.9
 # The least share of a photo that is worth an outline.

@@ -4,7 +4,7 @@ import heapq
 import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
@@ -28,6 +28,8 @@ class Layer:
     outlines: np.ndarray
     boxes: np.ndarray
     whole: bool
+    # What it says of the pieces of each way of cutting the photo, once that has been worked out.
+    answers: dict[int, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
 
 class _Ranking:

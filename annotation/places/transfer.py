@@ -20,7 +20,7 @@ class Transfer:
     """`answers` has, for each word, every teaching piece's target and its variance, which is infinite if unknown."""
 
     def __init__(self, query: np.ndarray, vectors: np.ndarray, answers: Sequence[Answers], count: int = 500) -> None:
-        from scipy.linalg import cho_factor, cho_solve
+        from scipy.linalg import cho_factor, cho_solve  # Slow to import, and plain tagging has no use for it.
 
         targets, noise = np.array(answers, np.float32).transpose(1, 0, 2)
         closeness = -_squared_distances(query, vectors).min(0)
@@ -40,12 +40,17 @@ class Transfer:
                 system = kernel[known][:, known] + np.diag(noise[words[0], known])
                 solved = cho_solve(cho_factor(system, check_finite=False), targets[np.ix_(words, known)].T)
                 self._weights[np.ix_(words, known)] = solved.T
+        # For each word, the heat of its own best pieces. It is low for a rare word, or one that is always small.
+        self.typical = np.sort(self._heat(kernel), axis=0)[-4:].mean(0)
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
         """(vectors, words): near 1 where the word is, and near 0 elsewhere."""
+        return self._heat(self._kernel(vectors))
+
+    def _heat(self, kernel: np.ndarray) -> np.ndarray:
         # With no "no" to learn from, a word would be half present even on an unrelated piece.
         floor = (math.exp(-SHARPNESS * _UNRELATED) * self._weights.sum(1)).clip(0, 0.9) * (1 - self.known)
-        return (self._kernel(vectors) @ self._weights.T - floor) / (1 - floor)
+        return (kernel @ self._weights.T - floor) / (1 - floor)
 
     def _kernel(self, vectors: np.ndarray) -> np.ndarray:
         return np.exp(-SHARPNESS * _squared_distances(vectors, self._vectors))

@@ -20,7 +20,7 @@ from indexing.patch_index import PatchIndex, cut
 WORDS, _TEACHERS = 12, 4
 # A word's log-odds rise by the gain times its hottest piece's heat above a threshold. That is the first where
 # every teaching piece is known to show the word or not, and the second where hardly any is.
-_GAIN, _THRESHOLDS = 7, (0.25, 0.6)
+_GAIN, _THRESHOLDS = 5.5, (0.2, 0.5)
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ def sightings(
         return {}
     transfer = Transfer(query.vectors, lessons.vectors, [lessons.about(word) for word in taught])
     found = {}
-    for word, heat, known in zip(taught, transfer(query.vectors).T, transfer.known, strict=True):
+    heats = transfer(query.vectors) / transfer.typical.clip(0.2, 1)
+    for word, heat, known in zip(taught, heats.T, transfer.known, strict=True):
         if (excess := min(heat.max(), 1) - np.interp(1 - known, (0, 1), _THRESHOLDS)) > 0:
             likeness = lessons.vectors @ query.vectors[heat.argmax()] * lessons.drawn[word][0]
             source = lessons.photos[lessons.owners[likeness.argmax()]]

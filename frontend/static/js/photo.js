@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { showCopies } from "./copies.js";
 import { $, el, reporting, toast } from "./dom.js";
 import { watchModel } from "./model.js";
-import { drawSource } from "./source.js";
+import { showPlace, wantPlaces } from "./places.js";
 import { drawGroups, groupsOf } from "./tag-list.js";
 import { whenSettled } from "./waiting.js";
 
@@ -31,7 +31,7 @@ function draw() {
   const actions = {
     answer: (word, present) => inTurn(() => answer(word, present)),
     undo: (word) => inTurn(() => undo(word)),
-    select,
+    select: choose,
   };
   const retry = reporting(async () => load(await call("POST", byMethod(`${path}/retry`))));
   const isAuto = photo.method === "auto";
@@ -47,7 +47,7 @@ function draw() {
     answered && !suggestions().length && !(isAuto && groups.length) && el("p.quiet", {}, nothing),
   ];
   $("#tags").replaceChildren(...drawGroups(groups, selected, actions), ...notes.filter(Boolean));
-  drawSource($("#source"), allTags().find((tag) => tag.tag === selected)?.geometry);
+  showPlace(photo, allTags().find((tag) => tag.tag === selected));
 }
 
 function select(word) {
@@ -56,9 +56,14 @@ function select(word) {
   $("#tags [aria-current]")?.scrollIntoView({ block: "nearest" });
 }
 
+function choose(word) {
+  wantPlaces();
+  select(word);
+}
+
 function move(step) {
   const words = allTags().map((tag) => tag.tag);
-  if (words.length) select(words.at((words.indexOf(selected) + step) % words.length));
+  if (words.length) choose(words.at((words.indexOf(selected) + step) % words.length));
 }
 
 async function answer(word, present) {
