@@ -38,8 +38,12 @@ def search(
         raise click.ClickException(f"No photo in {test} has a keyword from the vocabulary. Is keywords.csv there?")
     # A file's name or caption might give its keywords away.
     hidden = {f"{number}": photo for number, photo in enumerate(testing.photos) if photo.keywords}
-    taught = import_collection(Collection(thin(training.photos, labelled, 0, seed)), "train", False, "auto")
-    searched = import_collection(Collection([PhotoRecord(p.path, n) for n, p in hidden.items()]), "test", True, "auto")
+    taught = import_collection(
+        Collection(thin(training.photos, labelled, 0, seed)), "train", False, "auto", embed_only=True
+    )
+    searched = import_collection(
+        Collection([PhotoRecord(p.path, n) for n, p in hidden.items()]), "test", True, "auto", embed_only=True
+    )
     output.note_skipped(skipped := training.skipped + testing.skipped + taught.skipped + searched.skipped)
 
     from annor_web.library.models import Photo

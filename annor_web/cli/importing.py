@@ -56,7 +56,12 @@ def import_(
 
 
 def import_collection(
-    collection: Collection, name: str, partial: bool, method: str | None = None, **settings: Any
+    collection: Collection,
+    name: str,
+    partial: bool,
+    method: str | None = None,
+    embed_only: bool = False,
+    **settings: Any,
 ) -> "Report":
     """For one `method` alone, the model is left out if that can do without it."""
     set_up()
@@ -69,6 +74,7 @@ def import_collection(
     from indexing.networks.weights import WeightsError
 
     parts = [FEATURES] if method and part_of(method) is FEATURES else list(PARTS)
+    parts = [EMBEDDINGS] if embed_only else parts
     try:
         if EMBEDDINGS in parts:
             output.prepare_model()
