@@ -3,6 +3,7 @@
 import shlex
 import shutil
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -16,11 +17,12 @@ from annor_web.jobs.models import GIVEN_UP, UNFINISHED, Job
 from annor_web.library import files
 from annor_web.library.intake import request_tags
 from annor_web.library.models import Photo
+from annor_web.services import probes
 from annor_web.tagging import generations
 from annor_web.tagging.model import model_state
 from annor_web.tagging.models import INDEX_FORMAT
 from annor_web.tagging.parts import PARTS, Part, forget, kept_photos
-from annor_web.tagging.taggers import tagger
+from annor_web.tagging.taggers import store_of, tagger
 from indexing.errors import AnnorError
 from indexing.networks.dino import COARSE, shared_dino
 from indexing.networks.pretrained import Shared
@@ -28,11 +30,14 @@ from indexing.networks.sam import INSIDE, shared_sam
 from indexing.networks.sessions import Network, gpu_providers
 from indexing.networks.siglip import shared_siglip
 from indexing.patch_index import cut, mean_of
+from indexing.photo_index import PhotoIndex
 from indexing.photos.decode import decode
 from indexing.photos.files import printable
 from indexing.photos.samples import sample_path
 
 MIN_FREE_GB = 1
+# Photos whose every LSH entry is looked for.
+SAMPLED = 4
 NETWORKS: tuple[Shared, ...] = (shared_siglip, shared_sam, shared_dino)
 _MEND = "Run `annor doctor --mend`."
 
@@ -53,6 +58,8 @@ def home() -> str:
 
 
 def database() -> str:
+    if connection.vendor != "sqlite":
+        return f"{probes.database()} {connection.get_database_version()[0]}, up to date"
     with connection.cursor() as cursor:
         (verdict,) = cursor.execute("PRAGMA quick_check(1)").fetchone()
     if verdict != "ok":
@@ -60,10 +67,15 @@ def database() -> str:
     return "sound, and up to date"
 
 
+def broker() -> str:
+    return _probed(probes.broker)
+
+
 def photos() -> str:
+    storage = _probed(probes.storage)
     if lost := files.lost_originals():
-        raise AnnorError(f"Originals missing from {settings.MEDIA_ROOT}: {len(lost):,}, such as {lost[0]}.")
-    return f"{Photo.objects.count():,}, none missing from the storage"
+        raise AnnorError(f"Originals missing from {storage}: {len(lost):,}, such as {lost[0]}.")
+    return f"{Photo.objects.count():,}, none missing from {storage}"
 
 
 def in_place() -> str:
@@ -79,12 +91,17 @@ def in_place() -> str:
 
 
 def index() -> str:
+    store = _probed(probes.index)
     if (serving := generations.serving()).format != INDEX_FORMAT:
         raise AnnorError("It was built by another release. Run `annor reindex`.")
     if missing := set().union(*map(_unindexed, PARTS)):
         raise AnnorError(f"Photos missing from the index: {len(missing):,}. {_MEND}")
+    if strays := _indexed() - set(Photo.with_bin.values_list("pk", flat=True)):
+        raise AnnorError(f"Photos in the index that have no record: {len(strays):,}. {_MEND}")
+    if damaged := _damaged():
+        raise AnnorError(f"It has lost entries of {len(damaged)} of the photos sampled. Run `annor reindex`.")
     building = "; a reindex is running, or `annor reindex` resumes it" if len(generations.live()) > 1 else ""
-    return f"{serving} matches the records{building}"
+    return f"{serving}, in {store}, matches the records{building}"
 
 
 def jobs() -> str:
@@ -131,7 +148,7 @@ def places() -> str:
 
 def run_checks() -> list[Finding]:
     findings = []
-    for check in (home, database, photos, in_place, index, jobs, model, outlines, places):
+    for check in (home, database, broker, photos, in_place, index, jobs, model, outlines, places):
         try:
             findings.append(Finding(check.__name__, True, check()))
         except Exception as error:
@@ -141,8 +158,7 @@ def run_checks() -> list[Finding]:
 
 def mend() -> int:
     """Make the index match the records. Returns the number of photos that were queued again."""
-    indexed = set().union(*(tagger(part.method).indexed() for part in PARTS))
-    forget(indexed - set(kept_photos().values_list("pk", flat=True)))
+    forget(_indexed() - set(kept_photos().values_list("pk", flat=True)))
     queued = queue_unindexed()
     runner.drain()
     return queued
@@ -159,6 +175,24 @@ def queue_unindexed() -> int:
     for pk in broken:
         request_tags(Photo(pk=pk), wake_workers=False)
     return len(broken)
+
+
+def _probed(probe: Callable[[], str]) -> str:
+    try:
+        return probe()
+    except Exception as error:
+        raise AnnorError(probes.explained(probe, error)) from error
+
+
+def _indexed() -> set[int]:
+    return set().union(*(tagger(part.method).indexed() for part in PARTS))
+
+
+def _damaged() -> set[int]:
+    """A node that loses its disk loses entries of nearly every photo, so a sample shows it."""
+    described = kept_photos().filter(described=True).values_list("pk", flat=True)
+    damaged = PhotoIndex(store_of(generations.serving())).damaged(list(described.order_by("key")[:SAMPLED]))
+    return set(described.filter(pk__in=damaged))  # But for those erased meanwhile.
 
 
 def _runs(graph: Network) -> str:

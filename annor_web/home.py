@@ -1,11 +1,10 @@
-"""The folder that holds all of an installation's state."""
+"""The folder that holds whatever an installation does not keep on a server."""
 
 import os
 import secrets
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock
 
 from indexing.atomic import write_whole
 
@@ -17,15 +16,8 @@ def home_folder() -> Path:
     return home
 
 
-def setup_lock(home: Path) -> FileLock:
-    """Held while a home is being made or migrated, since several commands may start at once."""
-    return FileLock(home / "setup.lock")
-
-
-def secret_key(home: Path) -> str:
-    path = home / "secret"
-    if not path.exists():
-        with setup_lock(home):
-            if not path.exists():
-                write_whole(path, [secrets.token_urlsafe(50).encode()])
+def home_identity(home: Path) -> str:
+    """Tells this home from another at the same path. Call it under the setup lock."""
+    if not (path := home / "identity").exists():
+        write_whole(path, [secrets.token_hex(8).encode()])
     return path.read_text().strip()

@@ -15,28 +15,27 @@ from django.urls import get_resolver
 
 from annor_web.accounts.invitations import first_admin_path
 from annor_web.jobs.supervisor import Workers
-from annor_web.jobs.sweep import forget_old_jobs
 from annor_web.library.demo import load_demo
 from annor_web.search import shelves
-from annor_web.tagging.model import request_model
+from annor_web.services import probes, shared
+from annor_web.tagging.model import await_model, request_model
 from indexing.errors import AnnorError
 from indexing.networks.sessions import cores
 from indexing.photos.decode import MAX_BYTES
 
-_ADDRESS = settings.HOME / "address"
-
 
 def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
+    probes.check_at_start()
     listener = _listen(host, port)
     bound, port = listener.getsockname()[:2]
     if not ip_address(bound).is_loopback and not settings.SITE_URL:
         settings.ALLOWED_HOSTS = ["*"]  # Other machines may know this one by any name.
     shown = "localhost" if ip_address(bound).is_unspecified else f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(shown)
-    _ADDRESS.write_text(f"http://{shown}:{port}")
+    address = settings.SITE_URL or f"http://{shown}:{port}"
+    shared.remember("address", address)
 
     call_command("clearsessions")
-    forget_old_jobs()
     request_model()
     if demo:
         load_demo()
@@ -48,22 +47,25 @@ def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
         asyncore_use_poll=True,
         max_request_body_size=MAX_BYTES + 10**7,
         url_scheme="https" if settings.SESSION_COOKIE_SECURE else "http",
+        trusted_proxy=settings.PROXY,
+        trusted_proxy_headers={"x-forwarded-for", "x-forwarded-proto"} if settings.PROXY else set(),
         ident="annor",
     )
     for each in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(each, lambda *_: sys.exit())
     with Workers(min(cores(), 2) if workers is None else workers):
-        welcome = f"Annor is at {last_address()}/  (data in {settings.HOME}; Ctrl+C stops it)"
+        welcome = f"Annor is at {address}/  (data in {settings.HOME}; Ctrl+C stops it)"
         if path := first_admin_path():
-            welcome += f"\nCreate the admin's account with this one-time link: {last_address()}{path}"
+            welcome += f"\nCreate the admin's account with this one-time link: {address}{path}"
         print(welcome, flush=True)
-        threading.Thread(target=_warm_up, daemon=True).start()
+        for task in (_warm_up, await_model):
+            threading.Thread(target=task, daemon=True).start()
         server.run()
 
 
 def last_address() -> str:
     """Where the site is served, for commands that print links."""
-    return settings.SITE_URL or (_ADDRESS.read_text() if _ADDRESS.exists() else "http://127.0.0.1:8000")
+    return settings.SITE_URL or shared.recalled("address") or "http://127.0.0.1:8000"
 
 
 def _listen(host: str, port: int) -> socket.socket:

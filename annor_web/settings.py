@@ -1,14 +1,20 @@
-"""Django settings. All that an owner may change comes from the ANNOR_* variables in docs/configuration.md."""
+"""Django settings. All that an owner may change comes from the ANNOR_* variables in docs/running.md."""
 
 import os
+import secrets
 from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from annor_web.home import home_folder, secret_key
+from annor_web.home import home_folder
+from annor_web.services import config
 
 HOME = home_folder()
 SITE_URL = os.environ.get("ANNOR_URL", "").rstrip("/")
+PROXY = os.environ.get("ANNOR_PROXY") or None
+DATABASE_URL = os.environ.get("ANNOR_DATABASE_URL", "")
+BROKER_URL = os.environ.get("ANNOR_BROKER_URL", "")
+PHOTOS_URL = os.environ.get("ANNOR_MEDIA_URL", "")  # Django's MEDIA_URL is another thing.
 INDEX_URL = os.environ.get("ANNOR_INDEX_URL") or f"sqlite://{HOME / 'index.sqlite3'}"
 
 # The wheel has the frontend inside this package; a checkout has it at the top.
@@ -16,10 +22,15 @@ _PACKAGE = Path(__file__).parent
 _FRONTEND = next(path for path in (_PACKAGE / "frontend", _PACKAGE.parent / "frontend") if path.is_dir())
 
 DEBUG = False
-SECRET_KEY = secret_key(HOME)
+# A proposal: `set_up` replaces it with the first that the database was given.
+SECRET_KEY = secrets.token_urlsafe(50)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(SITE_URL).hostname])]
 CSRF_TRUSTED_ORIGINS = [SITE_URL] if SITE_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SITE_URL.startswith("https://")
+SECURE_SSL_HOST, SECURE_REDIRECT_EXEMPT = urlsplit(SITE_URL).netloc, [r"^(healthz|readyz)$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 * SECURE_SSL_REDIRECT
+# These would have HSTS cover subdomains and be built into browsers, which only the domain's owner can decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, so Django's own names would clash with any other Django site on this host.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "annor_session", "annor_csrf"
 
@@ -38,6 +49,7 @@ INSTALLED_APPS = [
     "annor_web.jobs",
     "annor_web.labelling",
     "annor_web.library",
+    "annor_web.services",
     "annor_web.tagging",
 ]
 MIDDLEWARE = [
@@ -71,26 +83,14 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_FRONTEND / "static"]
 WHITENOISE_USE_FINDERS = True
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / "annor.sqlite3",
-        "CONN_MAX_AGE": None,
-        # A deferred transaction that starts to write fails at once if another is writing; this one waits.
-        "OPTIONS": {
-            "init_command": "PRAGMA journal_mode=WAL",
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 30,
-        },
-        "TEST": {"NAME": HOME / "test.sqlite3"},
-    }
-}
+DATABASES = {"default": config.database(DATABASE_URL, HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = HOME / "photos"
 STORAGES = {
-    "default": {"BACKEND": "annor_web.library.storage.DurableStorage"},
+    "default": config.storage(PHOTOS_URL),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+BROKER = config.broker(BROKER_URL, HOME)
 FILE_UPLOAD_MAX_MEMORY_SIZE = 25_000_000
 USE_I18N = False
 TIME_ZONE = "UTC"
@@ -139,10 +139,14 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {message}", "style": "{"}},
+    "formatters": {"plain": {"()": "annor_web.logs.Plain"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
+        "annor_web": {"level": "INFO" if os.environ.get("ANNOR_LOG") == "info" else "WARNING"},
+        # Annor says in one line what these would repeat, with a traceback, for each try at a server that is down.
+        "cassandra": {"level": "CRITICAL"},
+        "celery.worker.consumer": {"level": "ERROR"},
         "django.request": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
         "django.security.DisallowedHost": {"level": "CRITICAL"},

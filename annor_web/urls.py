@@ -22,7 +22,9 @@ urlpatterns = [
     path("", include("annor_web.labelling.urls")),
     path("", include("annor_web.exchange.urls")),
     path("healthz", views.health),
+    path("readyz", views.readiness),
     path("api/v1/", include("annor_web.api.urls")),
 ]
 handler400 = views.bad_request
 handler404 = views.not_found
+handler500 = views.server_error

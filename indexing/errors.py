@@ -10,3 +10,11 @@ class NotIndexedError(AnnorError):
 
     def __init__(self) -> None:
         super().__init__("The photo is missing from the index. `annor doctor --mend` puts it back.")
+
+
+class OutageError(AnnorError):
+    """A server does not answer. The work is not at fault, and can be done when it is back."""
+
+
+class RefusedError(OutageError):
+    """It answers, but not to these settings."""

@@ -20,6 +20,7 @@ from indexing.stores.base import Entry, Store
 _PARTS, _LAYOUTS, _VISTERMS = "annor_parts", "annor_layouts", "annor_visterms"
 # A photo is marked here last and unmarked first, so work that was cut short is never taken for done.
 DONE = "annor_done"
+_CROWD = 8
 
 
 class PhotoIndex:
@@ -63,6 +64,19 @@ class PhotoIndex:
 
     def indexed(self) -> set[int]:
         return self._store.ids(DONE)
+
+    def damaged(self, photos: Collection[int]) -> set[int]:
+        """Those of the photos that lack features or entries."""
+        stored = self._load(photos)
+        found = set(photos) - stored.keys()
+        for table in TABLES:
+            entries = sorted(self._entries(table, stored))
+            beside = self._store.around(f"annor_{table}", [key for key, _ in entries], _CROWD)
+            for (_, photo), (_, above) in zip(entries, beside, strict=True):
+                # Entries of one key run by id, so many photos with lower ids may hide it.
+                if photo not in above and not (len(above) == _CROWD and max(above) < photo):
+                    found.add(photo)
+        return found
 
     def description(self, photo: Image.Image | int) -> Description:
         if isinstance(photo, Image.Image):

@@ -5,8 +5,11 @@ import tempfile
 # Before Django or NumPy is loaded, so that no test can reach a real installation.
 HOME = tempfile.mkdtemp(prefix="annor-tests-")
 os.environ.update(ANNOR_HOME=HOME, DJANGO_SETTINGS_MODULE="annor_web.settings", OPENBLAS_NUM_THREADS="1")
-for name in ("ANNOR_URL", "ANNOR_INDEX_URL"):
+for name in ("ANNOR_URL", "ANNOR_PROXY", *(f"ANNOR_{part}_URL" for part in ("DATABASE", "BROKER", "INDEX", "MEDIA"))):
     os.environ.pop(name, None)
+# Django's test runner makes a database of its own beside this one.
+if "ANNOR_TEST_DATABASE_URL" in os.environ:
+    os.environ["ANNOR_DATABASE_URL"] = os.environ.pop("ANNOR_TEST_DATABASE_URL")
 
 import django  # noqa: E402
 import hypothesis  # noqa: E402
@@ -14,6 +17,8 @@ import pytest  # noqa: E402
 
 from indexing.networks.siglip import shared_siglip  # noqa: E402
 from tests.support import Home  # noqa: E402
+
+pytest_plugins = ["tests.servers"]
 
 django.setup()
 hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)

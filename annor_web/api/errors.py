@@ -8,7 +8,7 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from annor_web.failures import ForbiddenError, UnconfirmedError, is_disk_full
+from annor_web.failures import ForbiddenError, UnconfirmedError, is_disk_full, is_outage
 from annor_web.library.models import Dataset, Photo
 from indexing.errors import AnnorError
 from indexing.networks.weights import WeightsError
@@ -16,7 +16,7 @@ from indexing.stores.base import StoreError
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
-    if is_disk_full(error):
+    if is_disk_full(error) or is_outage(error):
         return None  # The middleware answers, as it does for pages.
     if isinstance(error, UnconfirmedError):
         return Response({"detail": str(error)}, 409)

@@ -39,7 +39,7 @@ def backup(file: Path, photos: bool, overwrite: bool, as_json: bool) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @options.as_json
 def restore(file: Path, as_json: bool) -> None:
-    """Restore a backup into a home that has no data."""
+    """Restore a backup into an installation that has no data."""
     set_up()
     from django.conf import settings
 
@@ -52,7 +52,7 @@ def restore(file: Path, as_json: bool) -> None:
     if outcome.without_original:
         output.note(
             f"The backup lacks {output.count(outcome.without_original, 'original')}. "
-            f"Copy the old home's photos folder to {settings.MEDIA_ROOT}."
+            f"Copy the old home's photos folder to {'the bucket' if settings.PHOTOS_URL else settings.MEDIA_ROOT}."
         )
     text = f"Restored {output.count(outcome.photos, 'photo')} and {output.count(outcome.users, 'account')}."
     output.emit(as_json, asdict(outcome), text)

@@ -1,5 +1,6 @@
 import click
 
+from annor_web.jobs import QUEUES
 from annor_web.startup import set_up
 
 
@@ -17,10 +18,17 @@ def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
 
 
 @click.command()
+@click.option(
+    "--queue",
+    "queues",
+    multiple=True,
+    type=click.Choice(QUEUES),
+    help="Only first tags, keypoints and tiles, or all other jobs. May be repeated.  [default: all]",
+)
 @click.option("--supervised", is_flag=True, hidden=True)
-def worker(supervised: bool) -> None:
-    """Run one more worker for a site that is already being served."""
+def worker(queues: tuple[str, ...], supervised: bool) -> None:
+    """Run one more worker, on this machine or on any that has the same settings."""
     set_up()
     from annor_web.jobs.worker import run_worker
 
-    run_worker(supervised)
+    run_worker(queues or QUEUES, supervised)

@@ -33,7 +33,7 @@ def retry(kind: str, pk: int | None = None, wake_workers: bool = True) -> int:
             handler(kind).retry(batch)
             count += batch.update(state=State.WAITING, error="", finished=None, forgiven=F("attempts"))
     if count and wake_workers:
-        queue.wake()
+        queue.wake(kind)
     return count
 
 

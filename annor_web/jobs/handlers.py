@@ -5,6 +5,7 @@ from functools import cache
 from django.db.models import Model, QuerySet
 from django.utils.module_loading import import_string
 
+from annor_web.jobs import QUEUES
 from annor_web.jobs.models import Job
 
 HANDLERS = {
@@ -26,6 +27,10 @@ HANDLERS = {
     "encode": "annor_web.labelling.foresight.Encode",
     "propose": "annor_web.labelling.proposals.Propose",
 }
+
+
+def queue_of(kind: str) -> str:
+    return kind if kind in QUEUES else QUEUES[-1]
 
 
 class Handler:

@@ -2,10 +2,14 @@
 
 import os
 import socket
-from datetime import datetime, timedelta
+import uuid
+from datetime import timedelta
+from functools import cache
+from pathlib import Path
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from annor_web.jobs.handlers import handler
@@ -14,6 +18,8 @@ from indexing.errors import AnnorError
 
 LEASE = timedelta(seconds=30)
 MAX_ATTEMPTS = 3
+# By the database's clock, since machines' clocks differ.
+_END = Now() + LEASE
 
 
 class StoppedError(AnnorError):
@@ -22,15 +28,9 @@ class StoppedError(AnnorError):
 
 def claim(job_id: int) -> Job | None:
     """None if another worker was first."""
-    with transaction.atomic():
-        won = Job.objects.filter(pk=job_id, state=State.WAITING).update(
-            state=State.RUNNING,
-            holder=f"{socket.gethostname()}:{os.getpid()}",
-            lease_until=_from_now(),
-            attempts=F("attempts") + 1,
-            paced=None,
-        )
-        return Job.objects.get(pk=job_id) if won else None
+    row, mine = Job.objects.filter(pk=job_id), {"state": State.RUNNING, "holder": f"{_machine()}:{os.getpid()}"}
+    won = row.filter(state=State.WAITING).update(**mine, lease_until=_END, attempts=F("attempts") + 1, paced=None)
+    return row.filter(**mine).first() if won else None
 
 
 def held(job: Job) -> QuerySet[Job]:
@@ -39,7 +39,7 @@ def held(job: Job) -> QuerySet[Job]:
 
 
 def renew(job: Job) -> None:
-    held(job).update(lease_until=_from_now())
+    held(job).update(lease_until=_END)
 
 
 @transaction.atomic
@@ -58,27 +58,33 @@ def release(job: Job, cause: str, retry: bool = True) -> None:
         handler(job.kind).fail(job, cause)
 
 
-def hand_back(job: Job) -> None:
-    """For a worker that is shutting down, which is no fault of the job's."""
-    held(job).update(state=State.WAITING, forgiven=F("forgiven") + 1)
+def hand_back(job: Job, cause: str = "") -> None:
+    """For a worker that is shutting down, or has lost a server, which is no fault of the job's."""
+    held(job).update(state=State.WAITING, forgiven=F("forgiven") + 1, error=cause)
 
 
 def release_abandoned() -> None:
-    for job in Job.objects.filter(state=State.RUNNING):
-        if (job.lease_until and job.lease_until < timezone.now()) or _died_here(job.holder):
+    for job in Job.objects.filter(state=State.RUNNING).annotate(now=Now()):
+        if (job.lease_until and job.lease_until < job.now) or _died_here(job.holder):
             release(job, "The worker stopped each time it tried this. It may be short of memory.")
 
 
 def _died_here(holder: str) -> bool:
     """A holder on this machine can be seen to be gone, with no wait for its lease to end."""
-    host, _, pid = holder.rpartition(":")
+    machine, _, pid = holder.rpartition(":")
     try:
-        if host == socket.gethostname():
+        if machine == _machine():
             os.kill(int(pid), 0)
     except OSError as error:
         return isinstance(error, ProcessLookupError)
     return False
 
 
-def _from_now() -> datetime:
-    return timezone.now() + LEASE
+@cache
+def _machine() -> str:
+    """Names the processes whose ids this one can see. Containers and cloned machines may share a host name."""
+    try:
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text()[:13]
+        return f"{socket.gethostname()}/{boot}/{Path('/proc/self/ns/pid').stat().st_ino}"
+    except OSError:  # Not Linux.
+        return f"{socket.gethostname()}/{uuid.getnode():x}"

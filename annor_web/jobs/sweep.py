@@ -1,26 +1,34 @@
 """Brokers lose messages and workers die, so each worker also looks at the table now and then."""
 
 import logging
+import threading
 import time
 from datetime import timedelta
 from itertools import count
 
 from django.utils import timezone
 
+from annor_web.celery import work
 from annor_web.exchange.transfers import clear_away
+from annor_web.failures import plain_message
 from annor_web.jobs import leases, queue, runner
 from annor_web.jobs.models import Job, State
 
 INTERVAL = 1
+# If a job is still waiting after this many sweeps have sent for an idle worker, the broker is done without.
+UNANSWERED = 2
 KEEP_DONE = timedelta(days=7)
 
 log = logging.getLogger(__name__)
 
 
-def sweep() -> None:
+def sweep() -> bool:
+    """Whether a job is waiting that this worker is free to do."""
     leases.release_abandoned()
-    if not runner.is_busy() and runner.next_job():
-        queue.wake()
+    if runner.is_busy() or (job := Job.objects.filter(pk=runner.next_job() or 0).first()) is None:
+        return False
+    queue.wake(job.kind)
+    return True
 
 
 def forget_old_jobs() -> None:
@@ -28,11 +36,15 @@ def forget_old_jobs() -> None:
 
 
 def sweep_for_ever() -> None:
+    unanswered = 0
     for turn in count():
         try:
-            sweep()
+            unanswered = unanswered + 1 if sweep() else 0
+            if unanswered > UNANSWERED:
+                threading.Thread(target=work, daemon=True).start()
             if turn % 600 == 0:
                 clear_away()
+                forget_old_jobs()
         except Exception as error:
-            log.warning("The sweep failed: %s", error)
+            log.warning("The sweep failed: %s", plain_message(error) or error)
         time.sleep(INTERVAL)

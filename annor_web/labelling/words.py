@@ -1,13 +1,14 @@
 """Which words a worker is asked about, and how unsure the tagger is of a photo."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from annor_web.labelling.models import Campaign, Task
 from annor_web.library import labels, vocabulary
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.wording import suggest
 from annotation.methods.base import Suggestion
-from indexing.errors import NotIndexedError
+from indexing.errors import NotIndexedError, OutageError
 
 MAX_WORDS = 100
 SUGGESTIONS = 5
@@ -25,10 +26,11 @@ def known_words(campaign: Campaign, task: Task) -> list[str] | None:
 
 
 def suggested_words(campaign: Campaign, task: Task) -> list[str]:
-    """Slow, so not for a transaction. Empty while the photo is still waiting for the tagger."""
-    if found := [each.tag for each in _suggest(campaign, task)]:
-        Task.objects.filter(pk=task.pk, suggested__isnull=True).update(suggested=found)
-        task.refresh_from_db(fields=["suggested"])
+    """Slow, so not for a transaction. Empty while the photo is still waiting for the tagger, or the index is down."""
+    with suppress(OutageError):
+        if found := [each.tag for each in _suggest(campaign, task)]:
+            Task.objects.filter(pk=task.pk, suggested__isnull=True).update(suggested=found)
+            task.refresh_from_db(fields=["suggested"])
     return respelled(campaign, task.suggested or [])
 
 

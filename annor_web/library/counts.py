@@ -7,6 +7,7 @@ bookkeeping; binning, restoring or moving one must `adjust` the tally.
 from collections.abc import Collection
 from typing import Any
 
+from django.db import transaction
 from django.db.models import F, Func, IntegerField, OuterRef, QuerySet, Subquery
 
 from annor_web.library.models import LIVE, Dataset, Photo
@@ -20,7 +21,8 @@ def with_counts(datasets: QuerySet[Dataset], name: str = "photo_count") -> Query
     mark = (Photo.with_bin.values_list("pk", flat=True).last() or 0) - LAG
     behind = Dataset.with_bin.filter(tallied_to__lt=mark - LAG)
     if behind.exists():
-        behind.update(tally=F("tally") + _untallied(pk__lte=mark), tallied_to=mark)
+        with transaction.atomic():  # So that no photo is binned or moved while it counts.
+            behind.update(tally=F("tally") + _untallied(pk__lte=mark), tallied_to=mark)
     counted: QuerySet[Dataset] = datasets.annotate(**{name: F("tally") + _untallied()})
     return counted
 

@@ -10,6 +10,7 @@ from django.db import IntegrityError, transaction
 from PIL import Image
 
 from annor_web.accounts.models import User
+from annor_web.failures import is_outage
 from annor_web.jobs import queue
 from annor_web.jobs.models import Job
 from annor_web.library import changes, files, removal
@@ -93,7 +94,8 @@ def take_in(dataset: Dataset, name: str, file: IO[bytes], then: Callable[[Photo]
                 photo.save()
                 return Intake(photo, decoded.image, then(photo))
         except Exception as error:
-            files.delete_files(photo.key)
+            if not is_outage(error):  # Else the record may have been committed, with only the answer lost.
+                files.delete_files(photo.key)
             # The same bytes may have arrived by another request meanwhile.
             if not (isinstance(error, IntegrityError) and same.exists()):
                 raise

@@ -23,12 +23,13 @@ from annotation.search.advice import related_words
 from annotation.search.catalogue import Filters
 from annotation.search.ranking import MOST_ROUNDS, START, Cursor, Hit, Ranking, Reason
 from annotation.search.searcher import Searcher
-from indexing.errors import AnnorError, NotIndexedError
+from indexing.errors import AnnorError, NotIndexedError, OutageError
 from indexing.networks.weights import WeightsError
 
 Address = Mapping[str, Any]  # What `AddressSerializer` gives.
 RELATED, RELATED_FROM = 12, 120
 NO_MODEL = "Until the tagging model is ready, photos can be found only by tags, names and captions."
+NO_INDEX = "Search is waiting for the index. Until it is back, photos are found only by tags, names and captions."
 _ALL_AT_ONCE = 8192
 
 
@@ -68,7 +69,9 @@ def photo_ids(user: User | None, address: str) -> list[int]:
     wanted, photos = read_address(QueryDict(address)), list[int]()
     cursor: Cursor | None = START
     while cursor is not None:  # Others may search between the rounds.
-        with _ranking(user, wanted, _ALL_AT_ONCE) as (_, ranking):
+        with _ranking(user, wanted, _ALL_AT_ONCE) as (searcher, ranking):
+            if _notice(searcher) == NO_INDEX:  # Some of the hits would pass for all of them.
+                raise OutageError(NO_INDEX)
             hits, cursor = ranking.page(_ALL_AT_ONCE, cursor)
         photos += (hit.photo for hit in hits)
     return list(dict.fromkeys(photos))
@@ -125,7 +128,7 @@ def _embedding(user: User | None, pk: int) -> np.ndarray:
 
 def _notice(searcher: Searcher) -> str:
     if not searcher.guessing:
-        return NO_MODEL
+        return NO_INDEX if EMBEDDINGS.ready() else NO_MODEL
     count = sum(np.count_nonzero(each.alive.rows) - np.count_nonzero(each.vectors.usable) for each in searcher.shelves)
     these = "1 photo is" if count == 1 else f"{count:,} photos are"
     return f"{these} not in the index, and can be found only by tags, names and captions." if count else ""

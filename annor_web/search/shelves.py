@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import cast
 
 from django.db.models import Q, QuerySet
@@ -22,6 +23,8 @@ from annotation.methods.auto.tagger import AutoTagger
 from annotation.search.guesses import Guesser
 from annotation.search.searcher import Searcher
 from annotation.search.shelf import Entry, Match, Shelf
+from indexing.errors import OutageError
+from indexing.stores import open_store
 
 _MATCHES = {origin.value: Match[origin.name] for origin in Origin}
 # A shelf is read afresh once it has this many rows of photos that have changed or gone, and more than of others.
@@ -48,12 +51,18 @@ def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterato
     """Over one dataset, or over all that the learner owns or shares. Nothing changes until the block ends."""
     with _lock:
         method, words = auto(), rules()
+        try:
+            method.embeddings.of_photos([0])
+        except OutageError:
+            method = _without_index()
         datasets = list(access.own_and_shared(learner).defer("exhaustive").order_by("pk"))
         shelves = {each.pk: _catch_up(each, method.embeddings) for each in datasets}
         searched = [shelf for pk, shelf in shelves.items() if dataset is None or pk == dataset.pk]
         with current_labels(learner) as known:
             guesser = Guesser(method, known, [shelves[each.pk] for each in datasets if each.teaches])
-            yield Searcher(searched, guesser, words.aliases, words.hidden, EMBEDDINGS.ready())
+            yield Searcher(
+                searched, guesser, words.aliases, words.hidden, EMBEDDINGS.ready() and method is not _without_index()
+            )
 
 
 def warm_up() -> None:
@@ -63,6 +72,12 @@ def warm_up() -> None:
         for shelf in searcher.shelves:
             shelf.spread()
     gc.freeze()  # Or every full collection would walk all those labels, during someone's search.
+
+
+@cache
+def _without_index() -> AutoTagger:
+    """Has no embeddings. While the index is down, shelves are filled from it, and so from the records alone."""
+    return AutoTagger(open_store("sqlite://"))
 
 
 def _catch_up(dataset: Dataset, embeddings: Embeddings) -> Shelf:

@@ -73,7 +73,7 @@ def request(photos: Collection[int]) -> tuple[int, str]:
         proven = Job.objects.filter(kind=KIND, state=State.DONE).exists()
         jobs = _enqueue(ordered if proven else ordered[:1], queue.SOON)
     if coming := Job.objects.filter(pk__in=jobs, state__in=UNFINISHED).count():
-        queue.wake()
+        queue.wake(KIND)
     return coming, _failed(ordered).values_list("error", flat=True).last() or ""
 
 

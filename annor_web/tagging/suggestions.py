@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from annor_web.accounts.models import User
+from annor_web.jobs.models import UNFINISHED, Job
 from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import standing
 from annor_web.library.models import Label, Photo, Status
@@ -14,11 +15,12 @@ from annor_web.tagging.sightings import prepare_for
 from annor_web.tagging.wording import suggest
 from annotation.methods.auto.choice import WORTH_ASKING
 from annotation.methods.base import Evidence, Suggestion
-from indexing.errors import AnnorError
+from indexing.errors import AnnorError, OutageError
 from indexing.geometry import Geometry
 
 # How many doubtful suggestions to offer.
 MAYBE = 5
+WAITING = "Tagging is waiting. {}"
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,20 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
     )
     part, learner = part_of(method), learner_for(photo, viewer)
     if not part.has(photo):
-        found.notice = "" if part is EMBEDDINGS else NOT_INDEXED_YET
+        stalled = Job.objects.filter(kind=part.kind, subject=photo.pk, state__in=UNFINISHED).exclude(error="").first()
+        found.notice = WAITING.format(stalled.error) if stalled else "" if part is EMBEDDINGS else NOT_INDEXED_YET
         return found
-    found.notice = incompleteness(part, teaching_datasets(learner), labelled=True)
     try:
+        found.notice = incompleteness(part, teaching_datasets(learner), labelled=True)
         if part is EMBEDDINGS:
             found.notice = prepare_for(photo, learner) or found.notice
         with current_labels(learner) as known:
             confident = suggest(photo.pk, known, method)
             best = suggest(photo.pk, known, method, top=len(labels) + len(confident) + 2 * MAYBE)
-    except AnnorError as error:  # People's tags are still worth showing.
+    except OutageError as error:  # People's tags are still worth showing.
+        found.notice = WAITING.format(error)
+        return found
+    except AnnorError as error:
         found.error = str(error)
         return found
 

@@ -16,7 +16,7 @@ _opening = threading.Lock()
 
 
 def store_of(which: Generation) -> generation.Generation:
-    return generation.Generation(_store(), which.pk)
+    return generation.Generation(whole_store(), which.pk)
 
 
 def tagger(method: str = DEFAULT_METHOD, which: Generation | None = None) -> Tagger:
@@ -35,5 +35,5 @@ def _opened(_generation: int) -> dict[str, Tagger]:
 
 
 @cache
-def _store() -> Store:
+def whole_store() -> Store:
     return open_store(settings.INDEX_URL)

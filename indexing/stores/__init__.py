@@ -2,11 +2,12 @@
 
 from importlib import import_module
 
+from indexing.address import require_driver
 from indexing.errors import AnnorError
 from indexing.stores.base import Store
 
-# URL scheme to module. A module is imported on use, so its driver is needed only then.
-STORES = {"sqlite": "indexing.stores.sqlite"}
+# URL scheme to module, and to the driver that it imports. A module is imported on use, so its driver is needed then.
+STORES = {"sqlite": ("indexing.stores.sqlite", "sqlite3"), "cassandra": ("indexing.stores.cassandra", "cassandra")}
 
 
 def open_store(url: str) -> Store:
@@ -14,5 +15,7 @@ def open_store(url: str) -> Store:
     scheme, _, location = url.partition("://")
     if scheme not in STORES:
         raise AnnorError(f"An index URL starts with one of: {', '.join(f'{name}://' for name in STORES)}")
-    store: Store = import_module(STORES[scheme]).connect(location)
+    module, driver = STORES[scheme]
+    require_driver(driver, scheme.capitalize())
+    store: Store = import_module(module).connect(location)
     return store

@@ -1,5 +1,6 @@
 """The store protocol. Every call takes a batch, so that a remote store needs few round trips."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Protocol
 
@@ -15,11 +16,18 @@ class StoreError(AnnorError):
     """The store could not be read or written."""
 
 
+def checked_name(name: str) -> str:
+    """For a name that goes into the text of a query."""
+    if not re.fullmatch(r"[a-z0-9_]*", name):
+        raise ValueError(f"{name!r} is not lower-case letters, digits and underscores.")
+    return name
+
+
 class Store(Protocol):
     """Blobs under signed 64-bit ids, in named spaces, and LSH tables. Safe across threads and processes.
 
     A table is a set of entries, sorted by key and then id. No read crosses from one bucket to the next, so a
-    bucket can be one partition of a remote store, and no read returns a whole bucket.
+    remote store can partition by bucket, and no read returns a whole bucket.
 
     A name is lower-case letters, digits and underscores. Repeating a write changes nothing.
     """
@@ -28,7 +36,7 @@ class Store(Protocol):
         """Store or replace blobs."""
 
     def get(self, space: str, ids: Collection[int]) -> dict[int, bytes]:
-        """The blobs of those ids that exist."""
+        """The blobs of those ids that exist, in order of id."""
 
     def delete(self, space: str, ids: Collection[int]) -> None:
         """Remove blobs; unknown ids are passed over."""

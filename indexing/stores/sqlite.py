@@ -1,14 +1,13 @@
 """The store that needs no server: one SQLite file."""
 
 import json
-import re
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from indexing.stores.base import RANK_BITS, Entry, StoreError
+from indexing.stores.base import RANK_BITS, Entry, StoreError, checked_name
 
 _PATIENCE = 30  # Seconds to wait for another writer.
 _DROP_SECONDS = 0.025  # About how long each transaction of a drop lasts.
@@ -140,9 +139,7 @@ def _set_up(db: sqlite3.Connection) -> None:
 
 
 def _sql_name(table: str) -> str:
-    if not re.fullmatch(r"[a-z0-9_]*", table):
-        raise ValueError(f"{table!r} is not lower-case letters, digits and underscores.")
-    return f"lsh_{table}"
+    return f"lsh_{checked_name(table)}"
 
 
 def _tables(db: sqlite3.Connection) -> list[str]:

@@ -82,7 +82,7 @@ def _fresh_installation(transactional_db, settings, tmp_path, network):
     settings.MEDIA_ROOT = tmp_path / "media"
     settings.INDEX_URL = "sqlite://"
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-    taggers._store.cache_clear()
+    taggers.whole_store.cache_clear()
     taggers._opened.cache_clear()
     knowledge._seen.clear()
     shelves._kept.clear()

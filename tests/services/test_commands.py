@@ -85,7 +85,6 @@ def test_commands_that_start_together_share_one_new_home(home):
     assert [process.wait() for process in processes] == [0, 0, 0]
     result = home.run("user", "add", "USER1")
     assert (result.returncode, result.stderr) == (1, "Error: The name “USER1” is taken.\n")
-    assert home.folder.joinpath("secret").stat().st_mode & 0o077 == 0
 
 
 def test_a_home_from_a_newer_release_is_refused(home):

@@ -22,8 +22,8 @@ from indexing.errors import AnnorError
 
 BATCH = 2000
 MAX_LINE = 10**8
-# Whoever could read a session's key could use it on the site that was backed up.
-LEFT_OUT = {"sessions.session"}
+# Whoever could read a session's key could use it on the site that was backed up. So with the secret key.
+LEFT_OUT = {"sessions.session", "services.sharedvalue"}
 
 
 class _Encoder(DjangoJSONEncoder):

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
 
-from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management import call_command
@@ -20,10 +19,11 @@ from annor_web.exchange.backup import index, records
 from annor_web.exchange.backup.container import Manifest, open_backup
 from annor_web.exchange.models import Export, Import
 from annor_web.exchange.steps import Progress, unwatched
-from annor_web.home import setup_lock
 from annor_web.jobs.models import Job, State
 from annor_web.library import files
 from annor_web.library.models import Dataset, Photo
+from annor_web.services import probes
+from annor_web.startup import records_place, setup_lock
 from annor_web.tagging import generations
 from annor_web.tagging.models import INDEX_FORMAT, Generation
 from annor_web.tagging.parts import forget
@@ -46,15 +46,17 @@ class Outcome:
 
 def restore(path: Path, progress: Progress = unwatched) -> Outcome:
     """If it fails before the records are in, the installation is left with no data, and it can be tried again."""
-    with setup_lock(settings.HOME), open_backup(path) as (archive, manifest):
+    with setup_lock(), open_backup(path) as (archive, manifest):
         if User.objects.exists() or Dataset.with_bin.exists():
-            raise AnnorError(f"{settings.HOME} has data already. Name an empty folder in ANNOR_HOME.")
+            raise AnnorError(f"{records_place()} has data already. Restore into an empty home or database.")
         _verify_index(archive)
+        probes.index()  # A wrong setting must show before the records are in.
         try:
             then = records.rewind(manifest.migrations)
-            with _undone_on_failure() as saved, transaction.atomic():
-                records.load(archive, then, partial(progress, "Restoring records"))
+            with _undone_on_failure() as saved:
                 _load_files(archive, saved, progress)
+                with transaction.atomic():
+                    records.load(archive, then, partial(progress, "Restoring records"))
         finally:
             call_command("migrate", verbosity=0)
         _settle(manifest)

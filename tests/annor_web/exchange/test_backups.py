@@ -49,7 +49,7 @@ def move_house(settings, tmp_path):
     def empty():
         call_command("flush", interactive=False, verbosity=0)
         settings.MEDIA_ROOT = tmp_path / "new media"
-        taggers._store.cache_clear()
+        taggers.whole_store.cache_clear()
         taggers._opened.cache_clear()
         knowledge._seen.clear()
 

@@ -12,7 +12,10 @@ from indexing.stores.base import RANK_BITS
 from indexing.stores.generation import Generation
 
 # Each makes the URL of an empty store, and may ask for any fixture that it needs.
-URLS = {"sqlite": lambda request: f"sqlite://{request.getfixturevalue('tmp_path')}/index.sqlite3"}
+URLS = {
+    "sqlite": lambda request: f"sqlite://{request.getfixturevalue('tmp_path')}/index.sqlite3",
+    "cassandra": lambda request: request.getfixturevalue("cassandra").url(next(NAMES)),
+}
 BUCKET = 2**RANK_BITS
 NAMES = (f"table_{number}" for number in count())
 
@@ -62,6 +65,12 @@ def test_a_batch_may_be_large(store):
     assert store.around("a", [photo * BUCKET for photo in ids], 2) == [([], [photo]) for photo in ids]
 
 
+def test_blobs_come_in_order_of_id_however_they_are_scattered(store):
+    ids = sorted({*range(-300, 300, 7), *range(0, 10**7, 9973)})
+    store.put("a", {key: str(key).encode() for key in reversed(ids)})
+    assert list(store.get("a", [*ids[::-2], 1]).items()) == [(key, str(key).encode()) for key in sorted(ids[::-2])]
+
+
 def test_the_first_blob_stands(store):
     assert store.put_first("a", {1: b"first"}) == {1: b"first"}
     assert store.put_first("a", {1: b"second", 2: b"new"}) == {1: b"first", 2: b"new"}
@@ -80,7 +89,7 @@ def test_a_crowded_key_is_read_only_to_the_limit(store):
 
 
 KEYS = st.builds(lambda bucket, rank: bucket * BUCKET + rank, st.sampled_from([0, 1, 2**23 - 1]), st.integers(0, 5))
-ENTRIES = st.lists(st.tuples(KEYS, st.integers(-3, 3)), max_size=30)
+ENTRIES = st.lists(st.tuples(KEYS, st.sampled_from([-3, 0, 1, 2, 2**20, 2**40, 2**63 - 1])), max_size=30)
 
 
 @settings(

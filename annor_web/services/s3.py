@@ -1,0 +1,67 @@
+"""Photos in an S3 bucket. They reach users through the site, which checks who may see them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from boto3.exceptions import Boto3Error
+from boto3.s3.transfer import TransferConfig
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError, SSLError
+from storages.backends.s3 import S3Storage
+
+from annor_web.services.config import PATIENCE
+from indexing.errors import OutageError, RefusedError
+
+_WHO = "The photo storage (S3)"
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except SSLError as error:
+        raise RefusedError(f"{_WHO} has no TLS, or a certificate that cannot be trusted.") from error
+    except (ClientError, BotoCoreError, Boto3Error) as error:
+        status = error.response["ResponseMetadata"]["HTTPStatusCode"] if isinstance(error, ClientError) else 503
+        if status in (401, 403):
+            raise RefusedError(f"{_WHO} refused the key or its secret.") from error
+        if status in (301, 400, 404):
+            raise RefusedError(f"{_WHO} has no such bucket in that region.") from error
+        raise OutageError(f"{_WHO} does not answer.") from error
+
+
+class BucketStorage(S3Storage):
+    def __init__(self, **settings: Any) -> None:
+        config = Config(
+            connect_timeout=PATIENCE,
+            read_timeout=10 * PATIENCE,
+            retries={"mode": "standard", "total_max_attempts": 2},
+            # Not every server that speaks S3 knows Amazon's newer checksums.
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
+        )
+        transfer = TransferConfig(use_threads=False)
+        super().__init__(client_config=config, transfer_config=transfer, max_memory_size=25_000_000, **settings)
+
+    @_plain_errors()
+    def _open(self, name: str, mode: str = "rb") -> Any:
+        """Fetched at once, so that a failure of the network is never taken for a damaged photo."""
+        return super()._open(name, mode).open()
+
+    @_plain_errors()
+    def _save(self, name: str, content: Any) -> str:
+        return str(super()._save(name, content))
+
+    @_plain_errors()
+    def exists(self, name: str) -> bool:
+        return bool(super().exists(name))
+
+    @_plain_errors()
+    def delete(self, name: str) -> None:
+        super().delete(name)
+
+    @_plain_errors()
+    def probe(self) -> None:
+        """To `exists`, a missing bucket looks like a missing file."""
+        self.connection.meta.client.head_bucket(Bucket=self.bucket_name)

@@ -1,0 +1,46 @@
+"""What processes agree on through the database, since they may share no disk."""
+
+from django.conf import settings
+from django.db import connection
+
+from annor_web.home import home_identity
+from annor_web.services.models import SharedValue
+from indexing.errors import AnnorError
+
+_ON_A_SERVER = "on a server"
+
+
+def agreed(name: str, proposal: str) -> str:
+    """The first proposal stands."""
+    return SharedValue.objects.get_or_create(name=name, defaults={"value": proposal})[0].value
+
+
+def remember(name: str, value: str) -> None:
+    if recalled(name) != value:
+        SharedValue.objects.update_or_create(name=name, defaults={"value": value})
+
+
+def recalled(name: str) -> str | None:
+    return SharedValue.objects.filter(name=name).values_list("value", flat=True).first()
+
+
+def check_places() -> None:
+    """Refuse to keep photos or the index in this home if the database's other users keep them elsewhere.
+
+    Each would otherwise see only its own part of them. Moving them to a server needs no leave.
+    """
+    if connection.vendor == "sqlite":
+        return
+    for what, setting, on_a_server in (
+        ("photos", "ANNOR_MEDIA_URL", bool(settings.PHOTOS_URL)),
+        ("index", "ANNOR_INDEX_URL", not settings.INDEX_URL.startswith("sqlite:")),
+    ):
+        if on_a_server:
+            remember(what, _ON_A_SERVER)
+        elif (place := agreed(what, here := home_identity(settings.HOME))) != here:
+            if place == _ON_A_SERVER:
+                raise AnnorError(f"This database's installation has its {what} on a server. Set {setting}.")
+            raise AnnorError(
+                f"This database's installation has its {what} in another home. Use that one, or move to a server "
+                f"and set {setting}. If this home takes its place, write {place} in {settings.HOME / 'identity'}."
+            )

@@ -1,0 +1,174 @@
+"""Running statements on a Cassandra keyspace whose tables are made on first use. `{}` stands for the table."""
+
+import threading
+import uuid
+import weakref
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
+
+from cassandra import InvalidRequest, WriteTimeout
+from cassandra.cluster import ResponseFuture, Session
+from cassandra.query import BatchStatement, BatchType, BoundStatement, PreparedStatement, Statement
+
+from indexing.stores.cluster import Target
+
+Result = TypeVar("Result")
+Row = Sequence[Any]
+
+_IN_FLIGHT = 64
+# Cassandra warns of a batch over more than 10 partitions, or over several that holds more than 5 KiB.
+_PARTITIONS, _MIXED_BYTES, _BYTES, _ROW_BYTES = 10, 4000, 256_000, 40
+_MOST_COPIES = 3
+
+
+class Table(NamedTuple):
+    name: str
+    columns: str
+
+
+# Nodes that make the same table at once would each give it an id of their own, and never agree. So the first id
+# that is written here stands. A table that is made again gets a new one, or its old rows could be replayed.
+_REGISTRY = Table("table_ids", "(name text PRIMARY KEY, id uuid)")
+
+
+class Keyspace:
+    def __init__(self, url: str) -> None:
+        self._target, self._lock = Target(url), threading.Lock()
+        self._session: Session | None = None
+        self._prepared: dict[tuple[str, str], PreparedStatement] = {}
+
+    def read(self, table: Table, reads: Sequence[tuple[str, Row]]) -> list[list[Row]]:
+        """The rows of each query with its values, unpaged."""
+
+        def attempt() -> list[list[Row]]:
+            return list(self._run(self._prepare(table, query).bind(values) for query, values in reads))
+
+        return self._on(table, attempt, create=False) or [[] for _ in reads]
+
+    def scan(self, table: Table, query: str) -> list[Row]:
+        """For a query with no values, and perhaps very many rows."""
+
+        def attempt() -> list[Row]:
+            return list(
+                self._connected().execute(BoundStatement(self._prepare(table, query), fetch_size=2000).bind(()))
+            )
+
+        return self._on(table, attempt, create=False) or []
+
+    def write(self, table: Table, query: str, rows: Sequence[Row], create: bool = True) -> None:
+        """Unless it may `create` the table, it does nothing where there is none."""
+        if rows:
+            self._on(table, lambda: list(self._run(self._batches(self._prepare(table, query), rows))), create)
+
+    def claim(self, table: Table, query: str, row: Row) -> Any:
+        """Insert a row `IF NOT EXISTS`, and give the last column of the one that stands."""
+        return self._on(table, lambda: self._claim(table, query, row), create=True)
+
+    def tables(self) -> list[str]:
+        query = "SELECT table_name FROM system_schema.tables WHERE keyspace_name = %s"
+        with self._target.plain_errors():
+            return [name for (name,) in self._connected().execute(query, [self._target.keyspace])]
+
+    def drop(self, name: str) -> None:
+        with self._target.plain_errors():
+            self._connected().execute(self._prepare(_REGISTRY, "DELETE FROM {} WHERE name = ? IF EXISTS"), [name])
+            self._connected().execute(f"DROP TABLE IF EXISTS {self._full(name)}")
+
+    def _on(self, table: Table, attempt: Callable[[], Result], create: bool) -> Result | None:
+        """None if there is no such table. The registry decides that, since a node may not have heard of one yet."""
+        with self._target.plain_errors():
+            with suppress(InvalidRequest):
+                return attempt()
+            if create:
+                query = "INSERT INTO {} (name, id) VALUES (?, ?) IF NOT EXISTS"
+                self._create(table, self._claim(_REGISTRY, query, (table.name, uuid.uuid4())))
+            else:
+                listed = self._prepare(_REGISTRY, "SELECT id FROM {} WHERE name = ?")
+                if (row := self._connected().execute(listed, [table.name]).one()) is None:
+                    return None
+                self._create(table, row[0])
+            return attempt()
+
+    def _claim(self, table: Table, query: str, row: Row) -> Any:
+        session, statement = self._connected(), self._prepare(table, query)
+        try:
+            found = session.execute(statement, row).one()
+        except WriteTimeout:  # Rivals can outbid each other until the time is up. By now one has won.
+            found = session.execute(statement, row).one()
+        return row[-1] if found[0] else found[-1]
+
+    def _create(self, table: Table, table_id: uuid.UUID, session: Session | None = None) -> None:
+        # Blobs are read singly and do not shrink, so large compressed chunks would only be more to read.
+        options = f"ID = {table_id} AND compression = {{'class': 'LZ4Compressor', 'chunk_length_in_kb': 4}}"
+        query = f"CREATE TABLE IF NOT EXISTS {self._full(table.name)} {table.columns} WITH {options}"
+        (session or self._connected()).execute(query)
+
+    def _prepare(self, table: Table, query: str) -> PreparedStatement:
+        if (statement := self._prepared.get((table.name, query))) is None:
+            statement = self._connected().prepare(query.format(self._full(table.name)))
+            statement.fetch_size = None  # Cassandra cannot page a query that merges partitions in order.
+            self._prepared[table.name, query] = statement
+        return statement
+
+    def _run(self, statements: Iterable[Statement]) -> Iterator[list[Row]]:
+        session, sent = self._connected(), deque[ResponseFuture]()
+        for statement in statements:
+            sent.append(session.execute_async(statement))
+            if len(sent) > _IN_FLIGHT:
+                yield sent.popleft().result().current_rows
+        yield from (future.result().current_rows for future in sent)
+
+    def _batches(self, statement: PreparedStatement, rows: Sequence[Row]) -> Iterator[Statement]:
+        """A photo has some 900 entries, each in another partition, and the driver's cost is by the request.
+
+        So rows that go to the same nodes share an unlogged batch, which one of those nodes receives.
+        """
+        partitions: dict[bytes, list[BoundStatement]] = defaultdict(list)
+        for bound in map(statement.bind, rows):
+            partitions[bound.routing_key].append(bound)
+        by_nodes: dict[frozenset[Any], list[BoundStatement]] = defaultdict(list)
+        ring = self._connected().cluster.metadata
+        for key, some in partitions.items():
+            by_nodes[frozenset(ring.get_replicas(self._target.keyspace, key))] += some
+        for some in by_nodes.values():
+            batch, size, spanned = BatchStatement(BatchType.UNLOGGED), 0, set()
+            for bound in some:
+                weight = _ROW_BYTES + sum(map(len, bound.values))
+                spanned.add(bound.routing_key)
+                room = _BYTES if len(spanned) == 1 else _MIXED_BYTES if len(spanned) <= _PARTITIONS else 0
+                if size and size + weight > room:
+                    yield batch
+                    batch, size, spanned = BatchStatement(BatchType.UNLOGGED), 0, {bound.routing_key}
+                batch.add(bound)
+                size += weight
+            yield batch
+
+    def _connected(self) -> Session:
+        with self._lock:
+            if self._session is None:
+                cluster = self._target.cluster()
+                try:
+                    session = cluster.connect()
+                    self._set_up(session)
+                except BaseException:
+                    cluster.shutdown()
+                    raise
+                weakref.finalize(self, cluster.shutdown)
+                self._session = session
+            return self._session
+
+    def _set_up(self, session: Session) -> None:
+        """A keyspace that exists is left as it is, so that an account needs no rights outside it."""
+        name, known = self._target.keyspace, session.cluster.metadata
+        if name not in known.keyspaces:
+            centres = [host.datacenter for host in known.all_hosts()]
+            copies = self._target.replication or min(_MOST_COPIES, *map(centres.count, centres))
+            replication = {"class": "NetworkTopologyStrategy", "replication_factor": copies}
+            session.execute(f'CREATE KEYSPACE IF NOT EXISTS "{name}" WITH replication = {replication}')
+        if name not in known.keyspaces or _REGISTRY.name not in known.keyspaces[name].tables:
+            self._create(_REGISTRY, uuid.uuid5(uuid.NAMESPACE_URL, self._full(_REGISTRY.name)), session)
+
+    def _full(self, name: str) -> str:
+        return f'"{self._target.keyspace}".{name}'
