@@ -24,7 +24,7 @@ def cassandra():
 
 @pytest.fixture(scope="session")
 def postgresql():
-    yield from _running(Postgresql())
+    yield from _running(Postgresql(hasty=True))
 
 
 @pytest.fixture(scope="session")

@@ -77,6 +77,22 @@ class Site:
         return Api(self.url, self.home.json("user", "add", name, "--role", role)[0]["token"])
 
 
+class Worker:
+    """`annor worker`, for the length of a `with` block."""
+
+    def __init__(self, home, *options):
+        self.home, self.options, self.log = home, options, home.folder / "worker.log"
+
+    def __enter__(self):
+        with self.log.open("a") as log:
+            self.process = self.home.start("worker", *self.options, stdout=log, stderr=log)
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait(20)
+
+
 class Api(requests.Session):
     def __init__(self, url, token):
         super().__init__()

@@ -65,10 +65,10 @@ class CassandraStore:
 
     def drop(self, prefix: str, pause: Callable[[], object] = lambda: None) -> None:
         starts = (_space(prefix).name, _table(prefix).name)
-        for number, name in enumerate(name for name in self._keyspace.tables() if name.startswith(starts)):
-            if number:
+        for name in self._keyspace.tables():
+            if name.startswith(starts):
                 pause()
-            self._keyspace.drop(name)
+                self._keyspace.drop(name)
 
 
 def connect(location: str) -> CassandraStore:

@@ -9,7 +9,7 @@ from scripts.servers.cassandra import Cassandra
 from scripts.servers.postgresql import Postgresql
 from scripts.servers.redis import Redis
 from scripts.servers.s3 import S3
-from scripts.servers.server import NotInstalledError
+from scripts.servers.server import NotInstalledError, settings_for
 
 SERVERS = {"database": Postgresql, "broker": Redis, "media": S3, "index": Cassandra}
 
@@ -19,8 +19,8 @@ wanted = parser.parse_args().only
 signal.signal(signal.SIGTERM, lambda *_: sys.exit())
 try:
     with ExitStack() as running, suppress(KeyboardInterrupt):
-        for part, server in {part: running.enter_context(SERVERS[part]()) for part in wanted}.items():
-            print(f"export ANNOR_{part.upper()}_URL='{server.wait().url('annor')}'", flush=True)
+        for setting, url in settings_for("annor", *(running.enter_context(SERVERS[part]()) for part in wanted)).items():
+            print(f"export {setting}='{url}'", flush=True)
         signal.pause()
 except NotInstalledError as error:
     sys.exit(str(error))

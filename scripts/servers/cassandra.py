@@ -36,14 +36,13 @@ _LOGGING = """<configuration><appender name="out" class="ch.qos.logback.core.Con
 
 
 class Cassandra(Server):
-    """One node. Alone, it asks for a password, and offers TLS with `certificate`.
+    """One node. Alone, it asks for a password, and offers TLS with `certificate`."""
 
-    A `hasty` one starts and makes tables sooner, but runs slower and must not be started again.
-    """
+    setting = "ANNOR_INDEX_URL"
 
     def __init__(self, hasty: bool = False) -> None:
-        super().__init__()
-        self._hasty, self._gossip_port, self._ring = hasty, free_port(), [self]
+        super().__init__(hasty)
+        self._gossip_port, self._ring = free_port(), [self]
 
     @property
     def certificate(self) -> Path:

@@ -10,6 +10,7 @@ from scripts.servers.server import Server, program
 
 
 class Postgresql(Server):
+    setting = "ANNOR_DATABASE_URL"
     # It refuses to run as root.
     options = {"user": "nobody"} if os.geteuid() == 0 else {}
 
@@ -24,7 +25,7 @@ class Postgresql(Server):
         subprocess.run(
             [*command, "--locale=C.UTF-8"], cwd=self.folder, check=True, stdout=subprocess.DEVNULL, **self.options
         )
-        return [postgres, "-D", "data", "-h", self.host, "-p", self.port, "-k", ""]
+        return [postgres, "-D", "data", "-h", self.host, "-p", self.port, "-k", "", *["-F"] * self._hasty]
 
     def greet(self, first: bool) -> None:
         self.connect().close()

@@ -7,6 +7,8 @@ from scripts.servers.server import Server, program
 class Redis(Server):
     """Saves nothing, so a restart loses its queue."""
 
+    setting = "ANNOR_BROKER_URL"
+
     def configure(self) -> list[Any]:
         self._databases = count()
         where = ["--bind", self.host, "--port", self.port, "--databases", 256]

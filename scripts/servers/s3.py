@@ -15,6 +15,8 @@ BUCKET = "photos"
 class S3(Server):
     """SeaweedFS."""
 
+    setting = "ANNOR_MEDIA_URL"
+
     def configure(self) -> list[Any]:
         keys = [{"accessKey": "annor", "secretKey": self.password}]
         identity = {"name": "annor", "credentials": keys, "actions": ["Admin", "Read", "Write", "List"]}

@@ -25,15 +25,20 @@ class NotInstalledError(Exception):
 
 
 class Server:
-    """Runs for the length of a `with` block, after which its data is deleted. `wait` returns when it is up."""
+    """Runs for the length of a `with` block, after which its data is deleted. `wait` returns when it is up.
+
+    A `hasty` one starts and changes its schema sooner, but is unfit for timings and for restarts.
+    """
 
     host = "127.0.0.1"
+    # The setting that names such a server.
+    setting: str
     # For `subprocess.Popen`.
     options: dict[str, Any] = {}
 
-    def __init__(self) -> None:
+    def __init__(self, hasty: bool = False) -> None:
         self.port, self.password = free_port(), secrets.token_hex(12)
-        self._furnished = False
+        self._hasty, self._furnished = hasty, False
 
     def __enter__(self) -> Self:
         self.folder = Path(tempfile.mkdtemp(prefix=f"annor-{type(self).__name__.lower()}-"))
@@ -89,6 +94,11 @@ class Server:
     def url(self, name: str) -> str:
         """Of an empty place of this name, as Annor's setting takes it."""
         raise NotImplementedError
+
+
+def settings_for(name: str, *servers: Server) -> dict[str, str]:
+    """The environment of a new installation on these servers."""
+    return {server.setting: server.wait().url(name) for server in servers}
 
 
 def free_port() -> int:

@@ -36,6 +36,12 @@ def store(connect):
     return connect()
 
 
+@pytest.fixture
+def many(url):
+    """Enough to pass a store's limits on one statement, and to take it several steps."""
+    return 60_000 if url.startswith("sqlite") else 2_500
+
+
 def test_blobs_are_stored_replaced_and_deleted(store):
     store.put("a", {1: b"old", -(2**63): b"", 2**63 - 1: b"\x00\xff"})
     store.put("a", {1: b"new"})
@@ -57,8 +63,8 @@ def test_empty_batches_and_unknown_names_are_harmless(store):
     assert store.around("e", [1, 2], 3) == [([], []), ([], [])]
 
 
-def test_a_batch_may_be_large(store):
-    ids = range(40_000)
+def test_a_batch_may_be_large(store, many):
+    ids = range(many)
     store.put("a", dict.fromkeys(ids, b"x"))
     store.insert("a", [(photo * BUCKET, photo) for photo in ids])
     assert len(store.get("a", ids)) == len(ids)
@@ -126,10 +132,10 @@ def test_drop_takes_only_its_prefix(store):
     assert store.around("a_b", [1], 5) == [([], [2])]
 
 
-def test_a_large_drop_lets_others_write_between_its_steps(connect):
+def test_a_large_drop_lets_others_write_between_its_steps(connect, many):
     store, other, left = connect(), connect(), []
-    store.put("old_a", dict.fromkeys(range(60_000), bytes(200)))
-    store.insert("old_a", [(photo, photo) for photo in range(60_000)])
+    store.put("old_a", dict.fromkeys(range(many), bytes(200)))
+    store.insert("old_a", [(photo, photo) for photo in range(many)])
 
     def pause():
         other.put("new", {len(left): b"x"})
@@ -137,7 +143,7 @@ def test_a_large_drop_lets_others_write_between_its_steps(connect):
 
     store.drop("old_", pause)
     assert (left[0] > 0, len(store.ids("new"))) == (True, len(left))
-    assert (store.ids("old_a"), store.around("old_a", [59_999], 1)) == (set(), [([], [])])
+    assert (store.ids("old_a"), store.around("old_a", [many - 1], 1)) == (set(), [([], [])])
 
 
 def test_generations_keep_apart(url):
