@@ -89,7 +89,7 @@ class Respell(Handler):
         while (aliases := _aliases(job)) != applied:  # The rule may change while this runs.
             photos: set[int] = set()
             for model in (Label, Region):
-                rows = model.objects.filter(word__in=aliases).filter(photo__dataset__in=reach)
+                rows = model.objects.filter(word__in=aliases, photo__dataset__in=reach)
                 photos.update(rows.values_list("photo", flat=True))
             for batch in in_batches(job, sorted(photos)):
                 respell_photos(batch, aliases)
@@ -129,9 +129,8 @@ def _is_public(word: str) -> bool:
 
 def _aliases(job: Job) -> dict[str, str]:
     rules = WordRule.objects.exclude(means="")
-    return dict(
-        (rules.filter(pk=job.subject) if job.subject else rules.filter(owner=None)).values_list("word", "means")
-    )
+    rules = rules.filter(pk=job.subject) if job.subject else rules.filter(owner=None)
+    return dict(rules.values_list("word", "means"))
 
 
 def _settle_disagreements(photos: Collection[int], old: str, new: str) -> None:

@@ -8,7 +8,8 @@ from PIL import Image
 
 from annor_web.jobs import overview, queue
 from annor_web.jobs.handlers import Handler
-from annor_web.jobs.models import GIVEN_UP, Job, State
+from annor_web.jobs.models import Job, State
+from annor_web.jobs.progress import restfully
 from annor_web.library.binned import announce_anywhere
 from annor_web.library.files import open_file
 from annor_web.library.labels import in_force
@@ -110,17 +111,18 @@ def kept_photos() -> QuerySet[Photo]:
 
 
 def request_missing(photos: QuerySet[Photo]) -> None:
-    """Queue, as bulk work, whatever these photos await with no job on its way. Call it in a transaction."""
+    """Queue, as bulk work, whatever these photos await with no job on its way."""
     for part in PARTS:
         jobs = Job.objects.filter(kind=part.kind, subject=OuterRef("pk")).exclude(state=State.DONE)
         lacking = photos.filter(~Exists(jobs), **part.undone).values_list("pk", flat=True)
-        Job.objects.bulk_create(Job(kind=part.kind, subject=pk, priority=queue.BULK) for pk in lacking)
+        for batch in restfully(list(lacking)):
+            Job.objects.bulk_create(Job(kind=part.kind, subject=pk, priority=queue.BULK) for pk in batch)
 
 
 def drop_jobs(photos: QuerySet[Photo]) -> None:
     """Forget the jobs of deleted photos, but for those that are running. Restoring them queues what they await."""
-    jobs = Job.objects.filter(state__in=[State.WAITING, *GIVEN_UP], kind__in=overview.photo_kinds())
-    jobs.filter(subject__in=photos.values("pk")).delete()
+    jobs = Job.objects.filter(kind__in=overview.photo_kinds(), subject__in=photos.values("pk"))
+    jobs.exclude(state__in=[State.RUNNING, State.DONE]).delete()
 
 
 def pixels_of(photo: Photo) -> Image.Image:
