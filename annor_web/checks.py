@@ -1,13 +1,14 @@
 """What `annor doctor` looks at. A check returns what it found, or raises an error that says what to do."""
 
+import shlex
 import shutil
 import tempfile
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.core.files.storage import default_storage
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Q, QuerySet
+from PIL import ImageOps
 
 from annor_web.failures import plain_message
 from annor_web.jobs import runner
@@ -21,12 +22,18 @@ from annor_web.tagging.models import INDEX_FORMAT
 from annor_web.tagging.parts import PARTS, Part, forget, kept_photos
 from annor_web.tagging.taggers import tagger
 from indexing.errors import AnnorError
-from indexing.networks.sessions import gpu_providers
+from indexing.networks.dino import COARSE, shared_dino
+from indexing.networks.pretrained import Shared
+from indexing.networks.sam import INSIDE, shared_sam
+from indexing.networks.sessions import Network, gpu_providers
 from indexing.networks.siglip import shared_siglip
+from indexing.patch_index import cut, mean_of
 from indexing.photos.decode import decode
+from indexing.photos.files import printable
 from indexing.photos.samples import sample_path
 
 MIN_FREE_GB = 1
+NETWORKS: tuple[Shared, ...] = (shared_siglip, shared_sam, shared_dino)
 _MEND = "Run `annor doctor --mend`."
 
 
@@ -54,10 +61,21 @@ def database() -> str:
 
 
 def photos() -> str:
-    stored = Photo.objects.values_list("key", "name")
-    if lost := [name for key, name in stored if not default_storage.exists(files.name_of(key, files.ORIGINAL))]:
+    if lost := files.lost_originals():
         raise AnnorError(f"Originals missing from {settings.MEDIA_ROOT}: {len(lost):,}, such as {lost[0]}.")
-    return f"{len(stored):,}, each with its original"
+    return f"{Photo.objects.count():,}, none missing from the storage"
+
+
+def in_place() -> str:
+    lying = Photo.objects.filter(dataset__binned=None).exclude(path="")
+    if troubled := [(photo, cause) for photo in lying.iterator() if (cause := files.trouble(photo))]:
+        photo, cause = troubled[0]
+        mend = f"annor import FOLDER --in-place --dataset {shlex.quote(photo.dataset.name)}"
+        raise AnnorError(
+            f"Originals missing or changed: {len(troubled):,}, such as {printable(files.location(photo))}. {cause} "
+            f"`{mend}` lists them, and finds those that moved."
+        )
+    return f"{lying.count():,} originals lie outside the home, each as it was"
 
 
 def index() -> str:
@@ -87,13 +105,33 @@ def model() -> str:
     best = tagger().suggest(sample, [], top=1, vocabulary=["cat", "dog", "car"])[0]
     if best.tag != "cat":
         raise AnnorError(f"It took a cat for a {best.tag}. Delete {network.image_tower.path} to rebuild it.")
-    where = gpu_providers()[0] if network.image_tower.on_gpu else "the processor"
-    return f"SigLIP 2 with {network.image_tower.bits}-bit weights on {where}; it tags a sample correctly"
+    return f"SigLIP 2 {_runs(network.image_tower)}; it tags a sample correctly"
+
+
+def outlines() -> str:
+    network = shared_sam()
+    if not network.is_compiled():
+        return "not set up yet; the first use downloads 156 MB"
+    masks, _ = network.masks(network.encode(decode(sample_path("horse.png")).image), [(0.5, 0.4)], [INSIDE])
+    if not 0.3 < (masks[0] > 0).mean() < 0.4:  # The horse's share of its picture.
+        raise AnnorError(f"It outlined a sample wrongly. Delete {network.encoder.path} to rebuild it.")
+    return f"SAM 2.1 {_runs(network.encoder)}; it outlines a sample correctly"
+
+
+def places() -> str:
+    network = shared_dino()
+    if not network.is_compiled():
+        return "not set up yet; the first use downloads 88 MB"
+    cat, rocket = (decode(sample_path(name)).image for name in ("chelsea.png", "rocket.jpg"))
+    first, mirrored, other = (mean_of(cut(image)) for image in (cat, ImageOps.mirror(cat), rocket))
+    if not first @ mirrored > 0.8 > first @ other:
+        raise AnnorError(f"It cannot tell samples apart. Delete {network.towers[COARSE].path} to rebuild it.")
+    return f"DINOv2 {_runs(network.towers[COARSE])}; it tells samples apart"
 
 
 def run_checks() -> list[Finding]:
     findings = []
-    for check in (home, database, photos, index, jobs, model):
+    for check in (home, database, photos, in_place, index, jobs, model, outlines, places):
         try:
             findings.append(Finding(check.__name__, True, check()))
         except Exception as error:
@@ -105,15 +143,26 @@ def mend() -> int:
     """Make the index match the records. Returns the number of photos that were queued again."""
     indexed = set().union(*(tagger(part.method).indexed() for part in PARTS))
     forget(indexed - set(kept_photos().values_list("pk", flat=True)))
+    queued = queue_unindexed()
+    runner.drain()
+    return queued
+
+
+@transaction.atomic
+def queue_unindexed() -> int:
+    """Queue the photos that failed or that the index lacks, and count them."""
     broken = set(_stuck().values_list("pk", flat=True))
     for part in PARTS:
         for pk in _unindexed(part):
-            Photo.objects.filter(pk=pk).update(**part.undone)
+            Photo.with_bin.filter(pk=pk).update(**part.undone)
             broken.add(pk)
     for pk in broken:
         request_tags(Photo(pk=pk), wake_workers=False)
-    runner.drain()
     return len(broken)
+
+
+def _runs(graph: Network) -> str:
+    return f"with {graph.bits}-bit weights on {gpu_providers()[0] if graph.on_gpu else 'the processor'}"
 
 
 def _stuck() -> QuerySet[Photo]:
@@ -126,4 +175,4 @@ def _stuck() -> QuerySet[Photo]:
 
 
 def _unindexed(part: Part) -> set[int]:
-    return set(Photo.objects.filter(**part.done).values_list("pk", flat=True)) - tagger(part.method).indexed()
+    return set(kept_photos().filter(**part.done).values_list("pk", flat=True)) - tagger(part.method).indexed()

@@ -11,6 +11,8 @@ HANDLERS = {
     "prepare": "annor_web.tagging.model.Prepare",
     "embed": "annor_web.tagging.parts.Embeddings",
     "describe": "annor_web.tagging.parts.Features",
+    "import": "annor_web.exchange.importing.job.Importing",
+    "export": "annor_web.exchange.exporting.job.Exporting",
     "consensus": "annor_web.labelling.jobs.Recompute",
     "rank": "annor_web.labelling.jobs.Rank",
     "reindex": "annor_web.tagging.reindex.Reindex",
@@ -19,6 +21,10 @@ HANDLERS = {
     "move": "annor_web.library.moving.MoveAll",
     "respell": "annor_web.library.respelling.Respell",
     "erase": "annor_web.library.erasure.Erase",
+    "patches": "annor_web.tagging.patches.Patches",
+    "foresee": "annor_web.labelling.foresight.Foresee",
+    "encode": "annor_web.labelling.foresight.Encode",
+    "propose": "annor_web.labelling.proposals.Propose",
 }
 
 

@@ -3,9 +3,11 @@
 import logging
 import time
 from datetime import timedelta
+from itertools import count
 
 from django.utils import timezone
 
+from annor_web.exchange.transfers import clear_away
 from annor_web.jobs import leases, queue, runner
 from annor_web.jobs.models import Job, State
 
@@ -26,9 +28,11 @@ def forget_old_jobs() -> None:
 
 
 def sweep_for_ever() -> None:
-    while True:
+    for turn in count():
         try:
             sweep()
+            if turn % 600 == 0:
+                clear_away()
         except Exception as error:
             log.warning("The sweep failed: %s", error)
         time.sleep(INTERVAL)

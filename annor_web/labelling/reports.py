@@ -23,6 +23,7 @@ PACE_STEPS = (1, 5, 15, 60, 180, 360, 1440, 10_080)
 PAYMENT_COLUMNS = (
     *("name", "platform_id", "photos", "regions", "minutes", "late", "skipped", "sent_back"),
     *("gold_photos", "accuracy", "agreement", "paused", "rejoins", "joined", "consented", "last_submission"),
+    *("assisted", "accepted"),
 )
 
 
@@ -48,10 +49,15 @@ def statistics(campaign: Campaign) -> dict[str, Any]:
     step = next((each for each in PACE_STEPS if oldest < each * PACE_BARS), PACE_STEPS[-1])
     recent = np.bincount((ages // step).astype(int).clip(0), minlength=PACE_BARS)[:PACE_BARS]
     per_hour = float((ages < 60).sum() * 60 / np.clip(oldest, 5, 60))
+    helped = _submissions(campaign).aggregate(**_helped())
     jobs = Job.objects.filter(kind__in=["consensus", "rank"], subject=campaign.pk)
     last = jobs.order_by("pk").last()
+    setting_up = (
+        Job.objects.filter(kind="foresee", subject=campaign.pk).exclude(state__in=UNFINISHED).order_by("pk").last()
+    )
     return done | {
         "submissions": len(rows),
+        "made": {"drawn": sum(count for *_, count in rows) - sum(helped.values()), **helped},
         "per_hour": per_hour,
         "hours_left": (done["wanted"] - done["answers"]) / per_hour if per_hour else None,
         "agreement": float(np.mean(agreements)) if agreements else None,
@@ -65,6 +71,7 @@ def statistics(campaign: Campaign) -> dict[str, Any]:
         "seconds_histogram": _histogram(per_region, list(SECONDS_BINS)),
         "jobs": list(jobs.filter(state__in=UNFINISHED).values("kind", "done", "total")),
         "error": last.error if last and last.state == State.FAILED else "",
+        "model_error": setting_up.error if setting_up else "",
     }
 
 
@@ -89,6 +96,7 @@ def add_totals(campaign: Campaign, participants: list[Participant]) -> list[Part
         total=Sum("seconds"),
         overdue=Count("pk", filter=Q(late=True)),
         last=Max("created"),
+        **_helped(first),
     )
     by_worker = {row["assignment__participant"]: row for row in totals}
     for participant in participants:
@@ -96,6 +104,8 @@ def add_totals(campaign: Campaign, participants: list[Participant]) -> list[Part
         vars(participant).update(
             photos=row.get("photos", 0),
             regions=row.get("drawn", 0),
+            assisted=row.get("assisted", 0),
+            accepted=row.get("accepted", 0),
             minutes=row.get("total", 0) / 60,
             late=row.get("overdue", 0),
             last_submission=row.get("last"),
@@ -126,7 +136,10 @@ def raw_lines(campaign: Campaign) -> Iterator[str]:
             "photo": {"id": task.photo_id, "file": file, "width": task.width, "height": task.height},
             "gold": task.gold,
             "tags": each.words,
-            **{name: getattr(each, name) for name in ("state", "note", "accuracy", "agreement", "draft", "set_aside")},
+            **{
+                name: getattr(each, name)
+                for name in ("state", "note", "accuracy", "agreement", "draft", "set_aside", "proposals")
+            },
             "submissions": [
                 {name: getattr(one, name) for name in ("revision", "started", "created", "seconds", "late", "sent")}
                 for one in submissions
@@ -137,6 +150,11 @@ def raw_lines(campaign: Campaign) -> Iterator[str]:
 
 def _submissions(campaign: Campaign) -> QuerySet[Submission]:
     return Submission.objects.filter(assignment__participant__campaign=campaign)
+
+
+def _helped(among: Q | None = None) -> dict[str, Sum]:
+    """Counts of the regions that were not drawn by hand."""
+    return {way: Sum(f"{way}_count", filter=among, default=0) for way in ("assisted", "accepted")}
 
 
 def _histogram(values: list[Any], starts: list[float]) -> list[dict[str, float]]:

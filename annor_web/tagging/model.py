@@ -1,7 +1,8 @@
-"""The job that downloads the model and tunes it to this machine, and its state for the site to show."""
+"""The job that downloads the model and tunes it to this machine, and its state for the site to show.
 
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
+Tagging needs no other network. Whoever needs one calls `indexing.networks.pretrained.require`.
+"""
+
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -10,7 +11,8 @@ from annor_web.jobs import leases, queue
 from annor_web.jobs.handlers import Handler
 from annor_web.jobs.models import GIVEN_UP, Job, State
 from annor_web.jobs.progress import report
-from indexing.networks.siglip import compile_siglip, shared_siglip
+from indexing.networks.pretrained import compile_apart
+from indexing.networks.siglip import shared_siglip
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,7 @@ class Prepare(Handler):
         network.download(lambda done, total: report(job, done, total, "downloading"))
         if not network.is_compiled():
             report(job, 0, 0, "tuning")
-            # Building takes over a gigabyte, which only the end of a process gives back.
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                pool.submit(compile_siglip).result()
+            compile_apart(shared_siglip)
 
 
 @transaction.atomic

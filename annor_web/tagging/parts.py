@@ -56,7 +56,10 @@ class Part(Handler):
 
     def rewrite(self, photo: int, image: Image.Image, generation: Generation) -> None:
         """Measure a photo afresh, without its ever being missing."""
+        old = store_of(generation).get(self.space, [photo])
         tagger(self.method, generation).add({photo: image})
+        if old and old != store_of(generation).get(self.space, [photo]):
+            generations.note_altered(generation)
 
     def has(self, photo: Photo) -> bool:
         return all(getattr(photo, name) == value for name, value in self.done.items())
@@ -95,6 +98,7 @@ class Features(Part):
         fresh, old = index.description(image), index.parts([photo]).get(photo)
         if old and old.pack() != fresh.parts.pack():  # Its old entries can be found only through its old features.
             index.remove([photo])
+            generations.note_altered(generation)
         index.insert({photo: fresh})
 
 

@@ -17,7 +17,7 @@ from annor_web.jobs.models import Job, State
 from annor_web.jobs.progress import report
 from annor_web.library.binned import announce_anywhere
 from annor_web.library.models import Dataset, Label, Photo
-from annor_web.tagging import generations
+from annor_web.tagging import generations, patches
 from annor_web.tagging.files import warm_up
 from annor_web.tagging.models import Generation
 from annor_web.tagging.parts import EMBEDDINGS, PARTS, Part, forget, kept_photos, pixels_of
@@ -71,7 +71,10 @@ class Reindex(Handler):
 
     def run(self, job: Job) -> None:
         progress = partial(report, job)
-        outcome = _in_place(job, progress) if job.subject else rebuild(progress)
+        try:
+            outcome = _in_place(job, progress) if job.subject else rebuild(progress)
+        finally:
+            generations.publish_alterations()
         job.result = asdict(outcome)
         if outcome.skipped:
             first, more = outcome.skipped[0], len(outcome.skipped) - 1
@@ -98,6 +101,7 @@ def rebuild(progress: Progress = lambda done, total, step: None) -> Outcome:
         for done, indexed in enumerate(in_threads(lambda each: _index(*each, new), sorted(missing.items())), had + 1):
             outcome.count(indexed)
             progress(done, len(everything), "photos")
+        patches.carry_over(new, lambda done, total: progress(done, total, "photos’ patches"))
         if not outcome.skipped and _matches_records(new):
             _embed_words(new, progress)
             generations.switch_to(new)
@@ -144,7 +148,7 @@ def _index(pk: int, parts: Sequence[Part], new: Generation | None = None) -> boo
 
 
 def _announce(pk: int, parts: Sequence[Part]) -> None:
-    """Other processes hold embeddings in memory, and read again only those of photos that have changed."""
+    """So that other processes take up a photo that the index had lacked."""
     with transaction.atomic():
         if photo := kept_photos().filter(pk=pk).select_related("dataset").first():
             announce_anywhere(photo.dataset, [pk], **_fields(part.done for part in parts))
