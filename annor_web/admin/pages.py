@@ -80,7 +80,7 @@ def words(request: HttpRequest) -> HttpResponse:
 
 @admins_only
 def jobs(request: HttpRequest) -> HttpResponse:
-    urgency = Case(When(state=State.RUNNING, then=0), When(state=State.WAITING, then=1), default=2)
+    urgency = Case(When(state=State.RUNNING, then=0), When(state=State.DONE, then=2), default=1)
     failures = Job.objects.filter(kind__in=overview.photo_kinds(), state=State.FAILED).order_by("-pk")
     latest = overview.described(overview.long_jobs().order_by(urgency, "-pk")[:PAGE])
     page = Paginator(failures, LATEST).get_page(request.GET.get("page"))

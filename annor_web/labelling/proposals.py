@@ -19,6 +19,8 @@ from indexing.networks.weights import WeightsError
 class Propose(Handler):
     """For one assignment, from all that is known by then. A gold photo is treated like any other."""
 
+    title = "Propose outlines"
+
     def run(self, job: Job) -> None:
         waiting = Assignment.objects.filter(pk=job.subject, proposals__isnull=True)
         assignment = waiting.filter(state__in=UNFINISHED).first()

@@ -4,7 +4,7 @@ from annor_web.jobs import runner
 from annor_web.jobs.models import Job
 from annor_web.library import files
 from annor_web.library.models import Label, Photo
-from annor_web.tagging import generations, tidying
+from annor_web.tagging import generations, taggers, tidying
 from annor_web.tagging import reindex as reindexing
 from annor_web.tagging.parts import PARTS
 from annor_web.tagging.taggers import store_of, tagger
@@ -120,7 +120,7 @@ def test_reindexing_a_dataset_mends_what_other_answers_have_learned_from_it(admi
     before = admin.photo(photo)
     cat, coffee = examples["cat2.jpg"], examples["coffee2.jpg"]
     store.put(PHOTOS, {cat: store.get(PHOTOS, [coffee])[coffee]})
-    admin.answer(cat, "quorvex")
+    taggers._opened.cache_clear()  # As a process that starts now would find it.
     assert admin.photo(photo) != before
 
     admin.call("post", "/reindex", dataset=Photo.objects.get(pk=cat).dataset_id)
