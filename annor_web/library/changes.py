@@ -1,8 +1,8 @@
 """Each dataset's revisions, by which every process learns what has changed. Call the writers in a transaction."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from itertools import groupby
-from operator import attrgetter
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -17,14 +17,14 @@ def lock(photo: Photo) -> None:
 
 def next_revision(dataset_id: int) -> int:
     """The update locks the dataset's row until commit, so revisions become visible in order."""
-    dataset = Dataset.objects.filter(pk=dataset_id)
+    dataset = Dataset.with_bin.filter(pk=dataset_id)
     dataset.update(revision=F("revision") + 1)
     return dataset.values_list("revision", flat=True).get()
 
 
 def announce(photo: Photo, **fields: Any) -> None:
     """Say that the photo's labels, regions, names, details or status have changed, and set these `fields`."""
-    announce_all(photo.dataset_id, [photo.pk], **fields)
+    announce_each([photo.pk], **fields)
 
 
 def announce_all(dataset_id: int, photos: Collection[int], **fields: Any) -> None:
@@ -32,10 +32,11 @@ def announce_all(dataset_id: int, photos: Collection[int], **fields: Any) -> Non
     Photo.with_bin.filter(pk__in=photos, dataset=dataset_id).update(revision=next_revision(dataset_id), **fields)
 
 
-def announce_each(photos: Iterable[Photo]) -> None:
-    """The same for photos of any datasets, which are locked in order so that two writers cannot deadlock."""
-    for dataset_id, some in groupby(sorted(photos, key=attrgetter("dataset_id")), attrgetter("dataset_id")):
-        announce_all(dataset_id, [photo.pk for photo in some])
+def announce_each(photos: Collection[int], **fields: Any) -> None:
+    """The same wherever the photos are by now. Datasets are locked in order, so that two writers cannot deadlock."""
+    rows = Photo.with_bin.filter(pk__in=photos).order_by("dataset").values_list("dataset", "pk")
+    for dataset_id, some in groupby(rows, itemgetter(0)):
+        announce_all(dataset_id, [pk for _, pk in some], **fields)
 
 
 def announce_departure(dataset_id: int, photos: Collection[int]) -> None:

@@ -53,7 +53,7 @@ def correct_all(answers: Mapping[Photo, bool], text: str, author: User) -> tuple
         for photo, present in answers.items()
         if last.get(photo.pk) != (Origin.CORRECTION, author.pk, present)
     )
-    announce_each(label.photo for label in new)
+    announce_each([label.photo_id for label in new])
     return next(iter(words.values()), None) or clean_word(text), [label.pk for label in new]
 
 
@@ -65,7 +65,7 @@ def undo(photo: Photo, text: str, author: User) -> None:
 
 @transaction.atomic
 def withdraw(labels: QuerySet[Label]) -> None:
-    announce_each(Photo.objects.filter(pk__in=labels.values("photo")).only("dataset"))
+    announce_each(list(labels.values_list("photo", flat=True)))
     labels.update(withdrawn=timezone.now())
 
 

@@ -17,8 +17,7 @@ from annor_web.jobs.models import Job
 from annor_web.jobs.progress import in_batches
 from annor_web.labelling import campaigns, regions
 from annor_web.labelling.models import Campaign, Region
-from annor_web.library import access, labels, vocabulary
-from annor_web.library.binned import announce_anywhere
+from annor_web.library import access, changes, labels, vocabulary
 from annor_web.library.models import Dataset, Label, Photo, WordRule
 from annotation.lexicon.starter import starter_words
 from annotation.lexicon.words import clean_word
@@ -115,7 +114,7 @@ def respell_photos(photos: Collection[int], aliases: Mapping[str, str]) -> None:
     if found.isdisjoint(aliases):
         return
     for dataset in Dataset.with_bin.filter(pk__in=Photo.with_bin.filter(pk__in=photos).values("dataset")):
-        announce_anywhere(dataset, photos)
+        changes.announce_all(dataset.pk, photos)
 
 
 def _answers(word: str, user_id: int | None) -> QuerySet[Label]:

@@ -56,8 +56,7 @@ def respelled(words: Iterable[str], aliases: Mapping[str, str]) -> list[str]:
 def respell_exhaustive(dataset_id: int, aliases: Mapping[str, str]) -> None:
     """Call it in a transaction."""
     row = Dataset.with_bin.filter(pk=dataset_id)
-    words, binned = row.values_list("exhaustive", "binned").get()
+    words = row.values_list("exhaustive", flat=True).get()
     if aliases.keys() & words:
         row.update(exhaustive=sorted(respelled(words, aliases)))
-        if not binned:
-            changes.next_revision(dataset_id)
+        changes.next_revision(dataset_id)

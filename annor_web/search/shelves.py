@@ -47,7 +47,7 @@ def auto() -> AutoTagger:
 def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterator[Searcher]:
     """Over one dataset, or over all that the learner owns or shares. Nothing changes until the block ends."""
     with _lock:
-        method, words = auto(), rules()
+        method, words = auto(), rules(learner)
         datasets = list(access.own_and_shared(learner).defer("exhaustive").order_by("pk"))
         shelves = {each.pk: _catch_up(each, method.embeddings) for each in datasets}
         searched = [shelf for pk, shelf in shelves.items() if dataset is None or pk == dataset.pk]

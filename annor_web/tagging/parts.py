@@ -10,7 +10,7 @@ from annor_web.jobs import overview, queue
 from annor_web.jobs.handlers import Handler
 from annor_web.jobs.models import Job, State
 from annor_web.jobs.progress import restfully
-from annor_web.library.binned import announce_anywhere
+from annor_web.library.changes import announce
 from annor_web.library.files import open_file
 from annor_web.library.labels import in_force
 from annor_web.library.models import Dataset, Photo, Status
@@ -45,11 +45,11 @@ class Part(Handler):
                 tagger(self.method, each).add({photo.pk: image})
 
     def commit(self, job: Job) -> None:
-        photo = kept_photos().filter(pk=job.subject).select_related("dataset").first()
+        photo = kept_photos().filter(pk=job.subject).first()
         if photo is None:
             forget([job.subject])  # It was erased meanwhile.
         else:
-            announce_anywhere(photo.dataset, [photo.pk], **self.done)
+            announce(photo, **self.done)
 
     def cancel(self, jobs: QuerySet[Job], cause: str) -> None:
         """The photos are left as they are, awaiting the part."""

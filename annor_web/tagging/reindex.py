@@ -15,7 +15,7 @@ from annor_web.jobs import control, leases, queue
 from annor_web.jobs.handlers import Handler
 from annor_web.jobs.models import Job, State
 from annor_web.jobs.progress import report
-from annor_web.library.binned import announce_anywhere
+from annor_web.library.changes import announce
 from annor_web.library.models import Dataset, Label, Photo
 from annor_web.tagging import generations, patches
 from annor_web.tagging.files import warm_up
@@ -150,8 +150,8 @@ def _index(pk: int, parts: Sequence[Part], new: Generation | None = None) -> boo
 def _announce(pk: int, parts: Sequence[Part]) -> None:
     """So that other processes take up a photo that the index had lacked."""
     with transaction.atomic():
-        if photo := kept_photos().filter(pk=pk).select_related("dataset").first():
-            announce_anywhere(photo.dataset, [pk], **_fields(part.done for part in parts))
+        if photo := kept_photos().filter(pk=pk).first():
+            announce(photo, **_fields(part.done for part in parts))
     if photo is None:
         forget([pk])
 
