@@ -36,7 +36,7 @@ def timed(name, work):
     start = time.perf_counter()
     with contextlib.redirect_stdout(io.StringIO()):
         result = work()
-    times[name] = round(time.perf_counter() - start, 1)
+    times[name] = round(time.perf_counter() - start, 2)
     return result
 Set, out = sv.DetectionDataset, root + "/peer"
 if kind == "coco":
@@ -77,8 +77,8 @@ def timed(times: dict[str, object], name: str) -> Iterator[None]:
     gc.collect()
     wall, processor = time.perf_counter(), time.process_time()
     yield
-    times[name] = round(time.perf_counter() - wall, 1)
-    times[f"{name}, processor"] = round(time.process_time() - processor, 1)
+    times[name] = round(time.perf_counter() - wall, 2)
+    times[f"{name}, processor"] = round(time.process_time() - processor, 2)
 
 
 def main() -> None:

@@ -1,7 +1,8 @@
 """Reading whatever the user points at, and writing any format. A new one is a file, and a line in a table here."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from operator import length_hint
 from pathlib import Path
 
@@ -172,6 +173,19 @@ def _read_chosen(path: Path, options: ReadOptions) -> Reading:
     return reading
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A large file is millions of objects and no cycles, which the garbage collector would walk again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def _read(file: LabelFile) -> bool:
     reading = file.reading
     if file.name.lower().endswith((".json", ".xml", ".csv", ".tsv")) and not file.path.stat().st_size:
