@@ -37,7 +37,11 @@ def read_coco(file: LabelFile) -> bool:
     matches = file.find_all(names.values())
     photos = {image: file.photo(name, matches[name], f"image {image}") for image, name in names.items()}
     frames = {image: frame_of(entry.get("width"), entry.get("height")) for image, entry in images.items()}
-    for number, entry in enumerate(_entries(file, "annotations"), 1):
+    entries = _entries(file, "annotations")
+    entries.reverse()
+    for number in range(1, len(entries) + 1):
+        entry = entries.pop()  # The regions take over the entries' memory as they go.
+        file.reading.build_regions()
         place = f"annotation {_id(entry['id'])}" if "id" in entry else f"annotation number {number}"
         image = _id(entry.get("image_id"))
         if image not in images:
@@ -110,7 +114,7 @@ def _figure(entry: Entry, attributes: Entry, frame: Size | None) -> tuple[Figure
     if segmentation and segmentation != [[]]:
         nested = isinstance(segmentation, list) and isinstance(segmentation[0], list)
         figure = figures.polygon(*(segmentation if nested else [segmentation]))
-        return Figure("box", figure.rings) if attributes.get("box") is True else figure, frame
+        return figures.box_if_upright(figure) if attributes.get("box") is True else figure, frame
     bbox = [*map(float, entry.get("bbox") or [])]
     if len(bbox) != 4 or min(bbox[2:]) <= 0:
         if entry.get("keypoints"):

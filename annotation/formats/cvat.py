@@ -39,6 +39,8 @@ def read_cvat(file: LabelFile) -> bool:
             for shape in image:
                 with file.at(photo, f"line {shape.sourceline}"):
                     _read_shape(file, shape, frame)
+        image.clear()
+        file.reading.build_regions()
     return True
 
 

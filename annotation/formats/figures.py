@@ -64,6 +64,15 @@ def box(x0: float, y0: float, x1: float, y1: float, degrees: float = 0, pivot: c
     return Figure("turned box", [_turned(np.frombuffer(ring, complex) - pivot, degrees, pivot)])
 
 
+def box_if_upright(figure: Figure) -> Figure:
+    """For formats in which a box is written as its four corners."""
+    if len(figure.rings) == 1 and len(ring := figure.rings[0]) == 8:
+        x0, y0, x1, y1 = ring[0], ring[1], ring[4], ring[5]
+        if list(ring) in ([x0, y0, x1, y0, x1, y1, x0, y1], [x0, y0, x0, y1, x1, y1, x1, y0]):
+            return box(x0, y0, x1, y1)
+    return figure
+
+
 def ellipse(x: float, y: float, x_radius: float, y_radius: float, degrees: float = 0, kind: str = "ellipse") -> Figure:
     if not (0 < x_radius < _FAR and 0 < y_radius < _FAR):
         raise BadGeometryError(f"The {kind} has no area.")

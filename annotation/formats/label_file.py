@@ -85,15 +85,14 @@ class LabelFile:
             cause = f"it could be {' or '.join(photo.name for photo in matches[:5])}; give its full name"
         else:
             cause = "there is no such photo"
-            self.reading.found.missing.append(name)
+            self.reading.found.missing.append(_storable(name))
         self.skip(name or where, f"{where}: {cause}.")
 
     def skip(self, name: str, reason: str) -> None:
-        # JSON can spell half a surrogate pair, which can be neither printed nor stored.
-        self.reading.found.skipped.append(Skipped(*(text.encode(errors="replace").decode() for text in (name, reason))))
+        self.reading.found.skipped.append(Skipped(_storable(name), _storable(reason)))
 
     def at(self, photo: PhotoRecord, place: str) -> "LabelFile":
-        self._photo, self._where = photo, f"{self.name}, {place}"
+        self._photo, self._where = photo, _storable(f"{self.name}, {place}")
         return self
 
     def __enter__(self) -> None:
@@ -138,7 +137,7 @@ class LabelFile:
             self.reading.drawings.append(drawing)
 
     def leave_out(self, kind: str) -> None:
-        self.unsupported[self._photo.name, kind[:40]] += 1
+        self.unsupported[self._photo.name, _storable(kind[:40])] += 1
 
     @cached_property
     def source(self) -> Path:
@@ -160,3 +159,8 @@ def frame_of(width: Any, height: Any) -> Size | None:
     except (TypeError, ValueError, OverflowError):
         return None
     return size if min(size) > 0 else None
+
+
+def _storable(text: str) -> str:
+    """JSON can spell half a surrogate pair, which can be neither printed nor stored."""
+    return text.encode(errors="replace").decode()

@@ -28,9 +28,9 @@ def read_labelme(file: LabelFile) -> bool:
         return False
     if photo := file.own_photo(str(data.get("imagePath") or "")):
         frame = frame_of(data.get("imageWidth"), data.get("imageHeight"))
-        for flag, value in (data.get("flags") or {}).items():
+        for flag in [flag for flag, ticked in (data.get("flags") or {}).items() if ticked]:
             with file.at(photo, f"flag “{flag[:40]}”"):
-                (file.tag if value else file.deny)(flag)
+                file.tag(flag)
         for number, shape in enumerate(data["shapes"] or [], 1):
             with file.at(photo, f"shape {number}"):
                 if (shape.get("flags") or {}).get(SUGGESTED):

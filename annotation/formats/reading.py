@@ -26,7 +26,7 @@ from indexing.photos.header import read_header
 
 T = TypeVar("T")
 
-_BATCH = 20_000
+_BATCH = 5_000
 
 
 @dataclass(slots=True)
@@ -55,7 +55,7 @@ class Reading:
         self.drawings: list[Drawing] = []
         # By photo and kind, the most that any one file has, so that a second form of a file counts once.
         self.unsupported: Counter[tuple[str, str]] = Counter()
-        self._embedded: dict[str, tuple[list[str], Details]] = {}
+        self._embedded: dict[Path, tuple[list[str], Details]] = {}
         self._nearest: dict[tuple[Callable[..., Any], str], Any] = {}
         self._earlier_of: tuple[str, Path] | None = None
         self._earlier: set[object] = set()
@@ -65,13 +65,13 @@ class Reading:
 
     def embedded(self, photo: PhotoRecord) -> tuple[list[str], Details]:
         """Opens the photo once, and fills in its size. Whoever decodes a bad photo reports it."""
-        if photo.name not in self._embedded:
+        if photo.path not in self._embedded:
             try:
                 header = read_header(photo.path)
-                photo.size, self._embedded[photo.name] = header.size, embedded_in(header)
+                photo.size, self._embedded[photo.path] = header.size, embedded_in(header)
             except BadPhotoError:
-                self._embedded[photo.name] = [], Details()
-        return self._embedded[photo.name]
+                self._embedded[photo.path] = [], Details()
+        return self._embedded[photo.path]
 
     def size(self, photo: PhotoRecord) -> Size:
         self.embedded(photo)
@@ -87,19 +87,16 @@ class Reading:
         return None
 
     def build_regions(self, least: int = _BATCH) -> None:
-        """Turn the drawings into regions, once there are enough of them to be worth it."""
+        """Turn the drawings into regions, once there are enough of them to be worth it. None may be half drawn."""
         if len(self.drawings) < least:
             return
-        drawings, self.drawings = self.drawings[::-1], []
-        while drawings:
-            batch = drawings[: -_BATCH - 1 : -1]
-            del drawings[-_BATCH:]
-            for drawing, shape in zip(batch, build([drawing.figures for drawing in batch]), strict=True):
-                if isinstance(shape, BadGeometryError):
-                    self.found.skipped.append(Skipped(drawing.photo.name, f"{drawing.where}: {shape}"))
-                else:
-                    box = len(drawing.figures) == 1 and drawing.figures[0].kind == "box"
-                    self._keep(drawing, Outline(drawing.word, shape, box))
+        drawings, self.drawings = self.drawings, []
+        for drawing, shape in zip(drawings, build([drawing.figures for drawing in drawings]), strict=True):
+            if isinstance(shape, BadGeometryError):
+                self.found.skipped.append(Skipped(drawing.photo.name, f"{drawing.where}: {shape}"))
+            else:
+                box = len(drawing.figures) == 1 and drawing.figures[0].kind == "box"
+                self._keep(drawing, Outline(drawing.word, shape, box))
 
     def _keep(self, drawing: Drawing, outline: Outline) -> None:
         regions = drawing.photo.regions

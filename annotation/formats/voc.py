@@ -10,7 +10,7 @@ from annotation.formats.figures import Figure
 from annotation.formats.label_file import SUGGESTED, LabelFile, frame_of
 from annotation.formats.markup import Element, escape
 from annotation.formats.reading import Reading
-from annotation.formats.records import PhotoRecord, RegionRecord
+from annotation.formats.records import FormatError, PhotoRecord, RegionRecord
 from annotation.formats.rings import one_ring
 from annotation.formats.voc_masks import Masks, mask_files, read_masks, write_label_map, write_masks
 from annotation.formats.writing import Export, size_of, stem_of
@@ -53,6 +53,8 @@ def read_voc(file: LabelFile) -> bool:
 def read_voc_mask(file: LabelFile) -> bool:
     """For masks with no XML file."""
     classes, objects = mask_files(file)
+    if objects and not classes:
+        raise FormatError(f"{file.name}: no XML file or class mask says what its objects are.")
     if not classes:
         return False
     if photo := file.own_photo():

@@ -9,7 +9,6 @@ import numpy as np
 import yaml
 
 from annotation.formats import figures
-from annotation.formats.figures import Figure
 from annotation.formats.label_file import LabelFile
 from annotation.formats.reading import Reading
 from annotation.formats.records import FormatError, PhotoRecord, RegionRecord, Size
@@ -111,17 +110,12 @@ def _read_line(file: LabelFile, fields: list[str], classes: _Classes, size: Size
         values = [x - width / 2, y - height / 2, x + width / 2, y + height / 2]
     # Rounding takes off what dividing by the size put on.
     pixels = [(value * side * 1e4 + 0.5) // 1 / 1e4 for value, side in zip(values, cycle(size))]
-    file.draw(word, _figure(pixels), size)
-
-
-def _figure(pixels: list[float]) -> Figure:
-    if len(pixels) == 4:
-        return figures.box(*pixels)
-    if len(pixels) == 8:
-        x0, y0, x1, y1 = pixels[0], pixels[1], pixels[4], pixels[5]
-        if pixels == [x0, y0, x1, y0, x1, y1, x0, y1]:
-            return figures.box(x0, y0, x1, y1)
-    return figures.polygon(pixels)
+    figure = (
+        figures.box(pixels[0], pixels[1], pixels[2], pixels[3])
+        if len(pixels) == 4
+        else figures.box_if_upright(figures.polygon(pixels))
+    )
+    file.draw(word, figure, size)
 
 
 def _line(region: RegionRecord, number: int, size: Size, polygons: bool) -> str:

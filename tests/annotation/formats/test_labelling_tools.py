@@ -56,7 +56,7 @@ def test_labelme(tmp_path):
     assert found.photos[0].regions[1].outline.shape.area == pytest.approx(math.pi * 100, rel=0.001)
     assert (found.unsupported, found.formats) == ({"line": 1, "ignored area": 1}, {"a.json": "labelme"})
     assert [each.reason.partition(":")[0] for each in found.skipped] == ["a.json, shape 8", "a.json, shape 9"]
-    assert ({"day", "crack"} < {*found.words}, found.photos[0].absent) == (True, ["night"])
+    assert ({"day", "crack"} < {*found.words}, "night" in found.words) == (True, False)
 
 
 @pytest.mark.parametrize(
