@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
@@ -12,7 +14,7 @@ from django.utils import timezone
 from annor_web.accounts.models import User
 from annor_web.labelling.errors import ConflictError
 from annor_web.labelling.models import Region, Task
-from annor_web.library import changes, labels
+from annor_web.library import changes, labels, vocabulary
 from annor_web.library.models import Label, Origin, Photo
 from annotation.regions.answers import Answer, Outline
 
@@ -32,9 +34,14 @@ def gold() -> QuerySet[Region]:
 def standing(photo: Photo) -> list[Region]:
     """For each word that is not rejected, the regions of its strongest source, or of its latest campaign."""
     rejected = [word for word, label in labels.standing(photo).items() if not label.present]
-    rows = list(in_force().filter(photo=photo).exclude(word__in=rejected).select_related("author").order_by("id"))
-    strongest = {row.word: _voice(row) for row in sorted(rows, key=lambda row: _RANK[row.origin])}
-    rows = [row for row in rows if strongest[row.word] == _voice(row)]
+    rows = in_force().filter(photo=photo).exclude(word__in=rejected).select_related("author").order_by("id")
+    return strongest(list(rows))
+
+
+def strongest(rows: list[Region]) -> list[Region]:
+    """Of one photo's regions, oldest first."""
+    voices = {row.word: _voice(row) for row in sorted(rows, key=lambda row: _RANK[row.origin])}
+    rows = [row for row in rows if voices[row.word] == _voice(row)]
     # Several label files may hold the same region.
     return list({_row_key(row) if row.origin == Origin.IMPORT else row.pk: row for row in rows}.values())
 
@@ -49,32 +56,46 @@ def version_of(rows: Iterable[Region]) -> str:
 
 
 def import_regions(photo: Photo, outlines: Sequence[Outline], source: str = "") -> None:
-    """Regions that a named `source` gave before, and no longer gives, are withdrawn.
+    import_all({(photo, source): outlines})
+
+
+@transaction.atomic
+def import_all(given: Mapping[tuple[Photo, str], Sequence[Outline]]) -> None:
+    """By photo and source, for photos of one dataset. What a source with a name no longer gives is withdrawn.
 
     Repeating it changes nothing, and does not bring back a region that someone has since removed.
     """
-    given = {_key(each): each for each in (outline.to_json() for outline in outlines)}
-    with transaction.atomic():
-        changes.lock(photo)
-        rows = list(photo.regions.filter(Q(source=source, withdrawn=None) | Q(overruled=True), origin=Origin.IMPORT))
-        had = {_row_key(row) for row in rows}
-        new = [each for key, each in given.items() if key not in had]
-        dropped = [row.pk for row in rows if source and not row.overruled and _row_key(row) not in given]
-        if new or dropped:
-            in_force().filter(pk__in=dropped).update(withdrawn=timezone.now())
-            _add(photo, new, origin=Origin.IMPORT, source=source)
-            changes.announce(photo)
-
-
-def imported_from(photo: Photo) -> set[str]:
-    return set(in_force().filter(photo=photo, origin=Origin.IMPORT).values_list("source", flat=True))
+    if not given:
+        return
+    some, _ = next(iter(given))
+    changes.lock(some)
+    aliases = vocabulary.aliases_on(some, {each.word for outlines in given.values() for each in outlines})
+    imported = Region.objects.filter(photo__in={photo.pk for photo, _ in given}, origin=Origin.IMPORT)
+    earlier = defaultdict(list)
+    for row in imported.filter(Q(withdrawn=None) | Q(overruled=True)):
+        earlier[row.photo_id].append(row)
+    new: list[Region] = []
+    dropped: list[Region] = []
+    for (photo, source), outlines in given.items():
+        spelled = (each.to_json() | {"tag": aliases.get(each.word, each.word)} for each in outlines)
+        said = {_key(each): each for each in spelled}
+        had = {row: _row_key(row) for row in earlier[photo.pk] if row.overruled or row.source == source}
+        known = set(had.values())
+        new += _rows(
+            photo, (each for key, each in said.items() if key not in known), origin=Origin.IMPORT, source=source
+        )
+        dropped += [row for row, key in had.items() if source and not row.overruled and key not in said]
+    if new or dropped:
+        in_force().filter(pk__in=[row.pk for row in dropped]).update(withdrawn=timezone.now())
+        Region.objects.bulk_create(new)
+        changes.announce_all(some.dataset_id, {row.photo_id for row in (*new, *dropped)})
 
 
 @transaction.atomic
 def edit(photo: Photo, answer: Answer, author: User, version: str | None = None) -> None:
     """Make these the photo's regions. Words whose regions are unchanged keep their origin."""
     changes.lock(photo)
-    rows = standing(photo)
+    rows, answer = standing(photo), replace(answer, outlines=_spelled(photo, answer.outlines))
     had, given = {_row_key(row): row.word for row in rows}, {_key(o.to_json()): o.word for o in answer.outlines}
     changed = {(had | given)[key] for key in had.keys() ^ given.keys()}
     if changed and version not in (None, version_of(rows)):
@@ -84,16 +105,19 @@ def edit(photo: Photo, answer: Answer, author: User, version: str | None = None)
 
 def approve(photo: Photo, answer: Answer, author: User, cleared: Iterable[str] = ()) -> None:
     """Replace the regions of the answer's words and the `cleared` ones. Call it in a transaction."""
+    answer = replace(answer, outlines=_spelled(photo, answer.outlines))
     if words := {*answer.words, *cleared}:
         changes.announce(photo)
         in_force().filter(photo=photo, word__in=words).update(withdrawn=timezone.now(), overruled=True)
         _add(photo, (each.to_json() for each in answer.outlines), origin=Origin.CORRECTION, author=author)
-        for word in sorted(answer.words):
+        for word in sorted(answer.words, key=lambda word: (word in answer.layers, word)):  # A yes has the last word.
             labels.correct(photo, word, word in answer.layers, author)
 
 
 def publish(task: Task, photo: Photo, regions: Sequence[Mapping[str, Any]], verdicts: Mapping[str, bool]) -> list[int]:
     """Replace what a task's consensus said before. Returns its labels' ids. Call it in a transaction."""
+    aliases = vocabulary.aliases_on(photo, verdicts)
+    regions = [{**each, "tag": aliases.get(each["tag"], each["tag"])} for each in regions]
     if not all(verdicts.values()):
         certain = set(gold().filter(photo=photo).values_list("word", flat=True))
         verdicts = {word: present for word, present in verdicts.items() if present or word not in certain}
@@ -124,15 +148,25 @@ def respell_accepted(task: Task, photo: Photo, old: str, new: str) -> None:
         about.filter(own).update(withdrawn=timezone.now())
 
 
+def _spelled(photo: Photo, outlines: Sequence[Outline]) -> list[Outline]:
+    aliases = vocabulary.aliases_on(photo, {each.word for each in outlines})
+    return [replace(each, word=aliases.get(each.word, each.word)) for each in outlines]
+
+
 def _voice(row: Region) -> tuple[int, str]:
     """Each campaign speaks for itself, and all label files together."""
     return row.origin, row.source if row.origin == Origin.CROWD else ""
 
 
 def _add(photo: Photo, regions: Iterable[Mapping[str, Any]], **source: Any) -> None:
-    Region.objects.bulk_create(
-        Region(photo=photo, word=each["tag"], geometry=each["geometry"], box=each["box"], **source) for each in regions
-    )
+    Region.objects.bulk_create(_rows(photo, regions, **source))
+
+
+def _rows(photo: Photo, regions: Iterable[Mapping[str, Any]], **source: Any) -> list[Region]:
+    return [
+        Region(photo=photo, word=each["tag"], geometry=each["geometry"], box=each["box"], made=each["made"], **source)
+        for each in regions
+    ]
 
 
 def _key(region: Mapping[str, Any]) -> str:

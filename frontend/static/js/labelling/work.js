@@ -48,7 +48,7 @@ async function advance() {
     const assignment = (await leftOver()) ?? (await next());
     if (!assignment) return location.replace(`${location.pathname}?end`);
     opened = new Session(assignment, shelf, { onDone, onRefused });
-    await editor.open(opened.drawing, assignment.photo.url);
+    await editor.open(opened.drawing, assignment.photo);
     warn();
     (session = opened).start();
     preload(assignment);
