@@ -32,7 +32,7 @@ def search(
     from annotation.formats.registry import read_collection
     from annotation.formats.vocabulary import read_vocabulary
 
-    training, testing = read_collection(train), read_collection(test)
+    training, testing = read_collection(train).as_truth(), read_collection(test).as_truth()
     words, missing = vocabulary or training.words or testing.words, read_vocabulary(absent) if absent else []
     if not set(words) & set(testing.words):
         raise click.ClickException(f"No photo in {test} has a keyword from the vocabulary. Is keywords.csv there?")
