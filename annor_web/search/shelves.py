@@ -50,7 +50,7 @@ def auto() -> AutoTagger:
 def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterator[Searcher]:
     """Over one dataset, or over all that the learner owns or shares. Nothing changes until the block ends."""
     with _lock:
-        method, words = auto(), rules()
+        method, words = auto(), rules(learner)
         try:
             method.embeddings.of_photos([0])
         except OutageError:

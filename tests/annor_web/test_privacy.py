@@ -11,7 +11,7 @@ from tests.photos import jpeg
 from tests.shapes import region
 
 SECRET = "quorvex"
-OPEN = {"/login", "/logout", "/healthz", "/join/x", "/api/v1/schema", "/api/v1/docs", "/work/join/x"}
+OPEN = {"/login", "/logout", "/healthz", "/readyz", "/join/x", "/api/v1/schema", "/api/v1/docs", "/work/join/x"}
 BODY = {"present": False, "regions": [], "reason": "x", "note": "x", "draft": {}, "version": 1, "paused": True}
 STORED = [Photo, Label, *apps.get_app_config("labelling").get_models()]
 

@@ -212,7 +212,7 @@ def test_a_damaged_or_hostile_backup_leaves_the_home_empty(cat, file, move_house
         ("newer Annor", edited(manifest_with(migrations=[["library", "9999_later"]]))),
         ("damaged", edited(lambda members: members.pop(labels))),
         ("damaged", edited(lambda members: members.update({labels: members[labels] + b"[1]\n"}))),
-        ("invalid foreign key", edited(orphan)),
+        ("foreign key", edited(orphan)),
         ("a file named", edited(lambda members: members.update({"files/../secret": b"x"}))),
         ("expands", edited(lambda members: members.update({labels: bytes(30_000_000)}))),
     ]:

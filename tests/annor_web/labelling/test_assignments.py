@@ -73,6 +73,7 @@ def test_workers_at_once_never_pass_a_quota_or_lose_a_submission(launch):
     assert {(task.free, task.submitted, task.regions.count()) for task in Task.objects.all()} == {(0, 3, 1)}
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="It reads SQLite's query plans.")
 def test_next_scans_no_table(launch, worker):
     campaign = launch([worker], photos=30, photos_per_worker=9, gold_every=2)
     with CaptureQueriesContext(connection) as queries:
