@@ -137,7 +137,10 @@ def drill(photos: Photos, folder: Path, running: ExitStack) -> bool:
         "doctor": bool(findings) and all(each["ok"] for each in findings),
     }
     outcome = {"photos": len(client.photos), "labels": len(client.labels), "seconds": round(time.monotonic() - began)}
-    outcome |= {"answers": client.answers, "jobs_tried_again": rows("SELECT count(*) FROM jobs_job WHERE attempts > 1")[0][0]}
+    outcome |= {
+        "answers": client.answers,
+        "jobs_tried_again": rows("SELECT count(*) FROM jobs_job WHERE attempts > 1")[0][0],
+    }
     print(json.dumps(outcome | holds | {"faults": [each for each in findings if not each["ok"]]}))
     return all(holds.values())
 

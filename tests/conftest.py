@@ -21,6 +21,7 @@ from tests.support import Home  # noqa: E402
 pytest_plugins = ["tests.servers"]
 
 django.setup()
+os.environ.pop("ANNOR_DATABASE_URL", None)  # The processes that tests start have homes of their own.
 hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 from annor_web.jobs import QUEUES
@@ -25,10 +27,15 @@ def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
     type=click.Choice(QUEUES),
     help="Only first tags, keypoints and tiles, or all other jobs. May be repeated.  [default: all]",
 )
+@click.option(
+    "--heartbeat",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A file to touch each second while it can reach its jobs, for a health check.",
+)
 @click.option("--supervised", is_flag=True, hidden=True)
-def worker(queues: tuple[str, ...], supervised: bool) -> None:
+def worker(queues: tuple[str, ...], heartbeat: Path | None, supervised: bool) -> None:
     """Run one more worker, on this machine or on any that has the same settings."""
     set_up()
     from annor_web.jobs.worker import run_worker
 
-    run_worker(queues or QUEUES, supervised)
+    run_worker(queues or QUEUES, heartbeat, supervised)

@@ -5,6 +5,7 @@ import threading
 import time
 from datetime import timedelta
 from itertools import count
+from pathlib import Path
 
 from django.utils import timezone
 
@@ -35,13 +36,15 @@ def forget_old_jobs() -> None:
     Job.objects.filter(state=State.DONE, created__lt=timezone.now() - KEEP_DONE).delete()
 
 
-def sweep_for_ever() -> None:
+def sweep_for_ever(heartbeat: Path | None) -> None:
     unanswered = 0
     for turn in count():
         try:
             unanswered = unanswered + 1 if sweep() else 0
             if unanswered > UNANSWERED:
                 threading.Thread(target=work, daemon=True).start()
+            if heartbeat:
+                heartbeat.touch()
             if turn % 600 == 0:
                 clear_away()
                 forget_old_jobs()

@@ -5,6 +5,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Collection
+from pathlib import Path
 
 from celery.exceptions import SecurityWarning
 
@@ -17,13 +18,13 @@ from annor_web.tagging.taggers import tagger
 from indexing.networks.siglip import shared_siglip
 
 
-def run_worker(queues: Collection[str], supervised: bool) -> None:
+def run_worker(queues: Collection[str], heartbeat: Path | None, supervised: bool) -> None:
     if supervised:
         threading.Thread(target=_exit_with_supervisor, daemon=True).start()
     else:
         probes.check_at_start()
     runner.limit_to(queues)
-    threading.Thread(target=sweep_for_ever, daemon=True).start()
+    threading.Thread(target=sweep_for_ever, args=[heartbeat], daemon=True).start()
     if set(queues) != {"describe"}:  # That needs no network.
         threading.Thread(target=_warm_up, daemon=True).start()
     # Celery objects to root, for fear of pickled messages. Only JSON is accepted here.

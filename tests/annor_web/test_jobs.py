@@ -31,17 +31,28 @@ def test_a_job_exists_only_if_its_cause_commits():
     assert not Job.objects.exists()
 
 
+@pytest.mark.both_databases
 def test_of_many_claims_one_wins(job):
     with ThreadPoolExecutor(8) as pool:
         assert sum(claim is not None for claim in pool.map(leases.claim, [job.pk] * 16)) == 1
 
 
+@pytest.mark.both_databases
 def test_a_live_lease_is_left_alone(job):
     leases.claim(job.pk)
     leases.release_abandoned()
     assert (runner.next_job(), Job.objects.get().state) == (None, "running")
 
 
+def test_a_holder_on_another_machine_of_the_same_name_is_not_taken_for_dead(job):
+    here, _, _ = leases.claim(job.pk).holder.rpartition(":")
+    for machine, state in ((f"{here}0", "running"), (here, "waiting")):
+        Job.objects.update(holder=f"{machine}:{2**22 + 1}")  # No process has this id.
+        leases.release_abandoned()
+        assert Job.objects.get().state == state
+
+
+@pytest.mark.both_databases
 def test_only_the_current_holder_commits(job):
     stale = leases.claim(job.pk)
     expire()

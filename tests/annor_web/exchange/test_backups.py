@@ -109,6 +109,7 @@ def test_a_restored_site_has_every_row_and_gives_the_same_answers(
     assert file.stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.both_databases
 def test_it_is_of_one_moment_and_keeps_no_writer_waiting(cat, file, move_house, monkeypatch):
     def write():
         WordRule.objects.create(word="late")

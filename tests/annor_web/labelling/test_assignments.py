@@ -57,6 +57,7 @@ def test_quotas_of_photos_and_of_workers(launch, crowd):
     assert [each.take(campaign) for each in crowd] == [None] * 3
 
 
+@pytest.mark.both_databases
 def test_workers_at_once_never_pass_a_quota_or_lose_a_submission(launch):
     workers = [Person(f"w{number}", "worker") for number in range(8)]
     campaign = launch(workers, photos=15, workers_per_photo=3)
