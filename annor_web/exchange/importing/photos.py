@@ -14,7 +14,7 @@ from annor_web.jobs.models import Job
 from annor_web.library.models import Dataset, Label, Origin, Photo
 from annor_web.tagging.files import warm_up
 from annor_web.tagging.parts import EMBEDDINGS, PARTS, Part
-from annor_web.threads import batches, in_threads
+from annor_web.threads import in_threads
 from annotation.formats.records import Collection, PhotoRecord, Skipped
 from indexing.photos.decode import BadPhotoError
 
@@ -101,7 +101,14 @@ def import_photos(
     withdrawn = imported.exclude(withdrawn=None).count()
     if complete:
         set_exhaustive(dataset, lambda words: words.union(collection.complete_words))
-    for batch in batches(stored(), BATCH):
+    batch: list[tuple[PhotoRecord, Photo | None]] = []
+    try:
+        for each in stored():
+            batch.append(each)
+            if len(batch) == BATCH:
+                full, batch = batch, []
+                labeller.add(full)
+    finally:  # An import that is stopped still labels what it has stored.
         labeller.add(batch)
     set_exhaustive(
         dataset, lambda words: words.intersection(imported.filter(withdrawn=None).values_list("word", flat=True))

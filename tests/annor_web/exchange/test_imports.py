@@ -11,9 +11,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from PIL import ExifTags, Image
 
-from annor_web.exchange import transfers
+from annor_web.exchange import steps, transfers
 from annor_web.exchange.importing.datasets import shared_dataset
-from annor_web.exchange.importing.labelling import Labeller
 from annor_web.exchange.importing.photos import import_photos
 from annor_web.exchange.models import Import
 from annor_web.jobs import runner
@@ -212,19 +211,19 @@ def test_a_stopped_import_goes_on(admin, bring, tmp_path, monkeypatch):
     folder = write_folder(tmp_path / "set", {"cat": "pet"}, shots=range(4))
     row = bring(folder, start=False)["id"]
 
-    def stop_after(labeller, batch, add=Labeller.add):
-        add(labeller, batch)
-        shown = admin.call("get", f"/imports/{row}").json()["progress"]
-        assert (shown["step"], shown["done"], shown["total"], shown["seconds_left"] > 0) == ("Importing", 1, 4, True)
-        admin.call("post", f"/imports/{row}/stop")
+    def stop_at_two(job, done, total, step, report=steps.report):
+        report(job, done, total, step)
+        if (step, done) == ("Importing", 2):
+            shown = admin.call("get", f"/imports/{row}").json()["progress"]
+            assert (shown["done"], shown["total"], shown["seconds_left"] > 0) == (2, 4, True)
+            admin.call("post", f"/imports/{row}/stop")
 
     with monkeypatch.context() as patch:
-        patch.setattr(Labeller, "add", stop_after)
-        patch.setattr("annor_web.exchange.importing.photos.BATCH", 1)
+        patch.setattr(steps, "report", stop_at_two)
         patch.setattr("annor_web.exchange.steps.INTERVAL", 0)
         admin.call("post", f"/imports/{row}/start")
         runner.drain()
-    assert (b"It was stopped." in admin.get(f"/exchange/imports/{row}").content, len(tags())) == (True, 1)
+    assert (b"It was stopped." in admin.get(f"/exchange/imports/{row}").content, len(tags())) == (True, 2)
     admin.call("post", f"/imports/{row}/start")
     runner.drain()
     assert (admin.call("get", f"/imports/{row}").json()["report"]["photos"], Label.objects.count()) == (4, 4)
