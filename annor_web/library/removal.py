@@ -12,7 +12,7 @@ from django.utils import timezone
 from annor_web.labelling import parking
 from annor_web.library import changes, counts, files, merging
 from annor_web.library.models import Dataset, Photo
-from annor_web.tagging.parts import PARTS, drop_jobs, request_missing
+from annor_web.tagging.parts import drop_jobs, request_missing
 
 
 def deleted_photos() -> QuerySet[Photo]:
@@ -41,6 +41,7 @@ def bin_photos(photos: Collection[int]) -> None:
         changes.announce_departure(dataset_id, ids)
         Photo.objects.filter(pk__in=ids).update(binned=timezone.now())
         counts.adjust(dataset_id, ids, -1)
+        drop_jobs(Photo.with_bin.filter(pk__in=ids))
     parking.follow(pk__in=photos)
 
 
@@ -70,17 +71,17 @@ def take_back(dataset: Dataset, sha256: str, file: IO[bytes]) -> bool:
 def bin_dataset(dataset: Dataset) -> None:
     Dataset.objects.filter(pk=dataset.pk).update(binned=timezone.now())
     parking.follow(dataset=dataset)
-    for part in PARTS:  # Restoring it queues them again.
-        drop_jobs(Photo.with_bin.filter(dataset=dataset, **part.undone))
+    drop_jobs(Photo.with_bin.filter(dataset=dataset))
 
 
-@transaction.atomic
 def restore_dataset(dataset: Dataset) -> None:
     """If its name has been taken meanwhile, it is given a number."""
-    taken = {name.lower() for name in Dataset.objects.filter(owner=dataset.owner_id).values_list("name", flat=True)}
-    names = chain([dataset.name], (f"{dataset.name[:92]} ({number})" for number in count(2)))
-    name = next(name for name in names if name.lower() not in taken)
-    if binned_datasets().filter(pk=dataset.pk).update(binned=None, name=name):
+    with transaction.atomic():
+        taken = {name.lower() for name in Dataset.objects.filter(owner=dataset.owner_id).values_list("name", flat=True)}
+        names = chain([dataset.name], (f"{dataset.name[:92]} ({number})" for number in count(2)))
+        name = next(name for name in names if name.lower() not in taken)
+        if not binned_datasets().filter(pk=dataset.pk).update(binned=None, name=name):
+            return
         changes.next_revision(dataset.pk)
         parking.follow(dataset=dataset)
-        request_missing(dataset.photos.all())
+    request_missing(dataset.photos.all())

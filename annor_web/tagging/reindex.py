@@ -60,8 +60,7 @@ def request_reindex(dataset: Dataset | None = None, wake_workers: bool = True) -
 @transaction.atomic
 def discard_reindex() -> None:
     """Give up the reindex of everything, and what it has built."""
-    for job in Job.objects.filter(kind="reindex", subject=0).exclude(state=State.DONE):
-        job.delete()
+    Job.objects.filter(kind="reindex", subject=0).exclude(state=State.DONE).delete()
     generations.discard_half_built()
 
 
