@@ -4,7 +4,8 @@
 
 Each 640 × 480 photo has 20 regions: a fifth are boxes, and the rest have 12 points, with a hole in some. The photos
 are blank, and the times include copying them and reading their headers. `--peer` is an interpreter that has
-supervision and pycocotools, which then read the same files and write them again.
+supervision and pycocotools, which then read the same files and write them again. supervision holds a
+whole mask for every region, so give it no more than a few thousand.
 """
 
 import argparse
@@ -35,7 +36,7 @@ def timed(name, work):
     start = time.perf_counter()
     with contextlib.redirect_stdout(io.StringIO()):
         result = work()
-    times[name] = round(time.perf_counter() - start, 1)
+    times[name] = round(time.perf_counter() - start, 2)
     return result
 Set, out = sv.DetectionDataset, root + "/peer"
 if kind == "coco":
@@ -76,8 +77,8 @@ def timed(times: dict[str, object], name: str) -> Iterator[None]:
     gc.collect()
     wall, processor = time.perf_counter(), time.process_time()
     yield
-    times[name] = round(time.perf_counter() - wall, 1)
-    times[f"{name}, processor"] = round(time.process_time() - processor, 1)
+    times[name] = round(time.perf_counter() - wall, 2)
+    times[f"{name}, processor"] = round(time.process_time() - processor, 2)
 
 
 def main() -> None:

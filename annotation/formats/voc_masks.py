@@ -53,11 +53,11 @@ class Masks:
             self.unclaimed[clean_word(label or "")].append(bounds)
 
     def draw(self, file: LabelFile, photo: PhotoRecord) -> None:
-        for number, (label, *window) in enumerate(self._objects, 1):
+        for number, (label, pixels, left, top) in enumerate(self._objects, 1):
             with file.at(photo, f"mask {number}"):
                 if label is None:
                     raise BadWordError("No labelmap.txt or class_names.txt names its colour.")
-                file.draw(file.tag(label), figures.mask(*window), self._frame)  # type: ignore[arg-type]
+                file.draw(file.tag(label), figures.mask(pixels, left, top), self._frame)
 
 
 def mask_files(file: LabelFile) -> tuple[str | None, str | None]:
@@ -110,21 +110,18 @@ def write_masks(
         return False
     drawn.sort(key=lambda index: -outlines[index].shape.area)
     width, height = size_of(photo)
-    owners, starts, ends = column_runs([outlines[index].shape for index in drawn], width, height)
-    layers = np.zeros(width * height, np.min_scalar_type(len(drawn)))
-    cuts, covered = np.searchsorted(owners, range(len(drawn) + 1)), set()
-    for layer in range(len(drawn)):
-        own = slice(cuts[layer], cuts[layer + 1])
-        pixels = spread(starts[own], ends[own] - starts[own])
-        if (under := layers[pixels]).any():
-            covered.update(np.flatnonzero(np.bincount(under)[1:]).tolist())
-        layers[pixels] = layer + 1
+    # With x and y swapped, the runs lie along the rows, as a PNG's pixels do.
+    swapped = shapely.transform([outlines[index].shape for index in drawn], lambda points: points[:, ::-1])
+    owners, starts, ends = column_runs(swapped, height, width)
+    pixels, areas = spread(starts, ends - starts), np.bincount(owners, ends - starts, len(drawn)).astype(int)
     objects, kinds = [index + 1 for index in drawn], [numbers[index] for index in drawn]
-    for folder, values in (("SegmentationObject", objects), ("SegmentationClass", kinds)):
-        table = np.minimum([0, *values], _VOID).astype(np.uint8)
-        image = Image.fromarray(table.take(layers).reshape(width, height)).transpose(Image.Transpose.TRANSPOSE)
+    for folder, values in (("SegmentationClass", kinds), ("SegmentationObject", objects)):
+        mask, paint = np.zeros(width * height, np.uint8), np.repeat(np.minimum(values, _VOID).astype(np.uint8), areas)
+        mask[pixels] = paint  # Where a pixel is given twice, the later value stays.
+        image = Image.fromarray(mask.reshape(height, width))
         image.putpalette(_PALETTE_BYTES)
-        image.save(export.path(f"{folder}/{stem}.png"), compress_level=1)
+        export.save_png(f"{folder}/{stem}.png", image, compress_level=1)
+    covered = np.unique(np.cumsum(areas).searchsorted(np.flatnonzero(mask[pixels] != paint), "right"))
     export.lose("Regions partly covered by another in the masks, and whole only in the XML", len(covered))
     beyond = sum(max(pair) >= _VOID for pair in zip(objects, kinds, strict=True))
     export.lose("Regions past the 254 objects or classes that a mask can number, and so only in the XML", beyond)
@@ -140,18 +137,18 @@ def write_label_map(classes: dict[str, int], export: Export) -> None:
 def _indexes(reading: Reading, name: str) -> tuple[np.ndarray, list[Colour]]:
     """Each pixel's index, and each index's colour. Black is 0 and VOC's cream is 255, however the file is stored."""
     with explaining():
-        image = Image.open(reading.files[name], formats=["PNG"])
+        image: Image.Image = Image.open(reading.files[name], formats=["PNG"])
         image.load()
     if image.mode == "P":
         levels = image.getpalette() or []
         return np.asarray(image), [tuple(levels[start : start + 3]) for start in range(0, 768, 3)]
     if image.mode in ("1", "L", "I;16"):
-        return np.minimum(image, _VOID).astype(np.uint8), _PALETTE
+        return np.minimum(np.asarray(image), _VOID).astype(np.uint8), _PALETTE
     image = image.convert("RGB")
     if (counted := image.getcolors(_VOID)) is None:
         raise BadGeometryError(f"{name} has more than {_VOID} colours, so it is not a mask.")
     ends = (_PALETTE[0], _PALETTE[_VOID])
-    seen = {colour for _, colour in counted}
+    seen = {colour for _, colour in counted if isinstance(colour, tuple)}
     # Colours of the usual palette keep their own indexes.
     others = iter(sorted(seen.difference(_PALETTE)))
     colours = [colour if colour in seen or colour in ends else next(others, ()) for colour in _PALETTE]
