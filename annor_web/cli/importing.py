@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annor_web.cli import options, output, steps
+from annor_web.cli.regions import prepare_regions
 from annor_web.startup import set_up
 from annotation.formats.records import AmbiguousColumnError, Collection, ReadOptions
 
@@ -55,7 +56,12 @@ def import_(
 
 
 def import_collection(
-    collection: Collection, name: str, partial: bool, method: str | None = None, **settings: Any
+    collection: Collection,
+    name: str,
+    partial: bool,
+    method: str | None = None,
+    embed_only: bool = False,
+    **settings: Any,
 ) -> "Report":
     """For one `method` alone, the model is left out if that can do without it."""
     set_up()
@@ -68,6 +74,7 @@ def import_collection(
     from indexing.networks.weights import WeightsError
 
     parts = [FEATURES] if method and part_of(method) is FEATURES else list(PARTS)
+    parts = [EMBEDDINGS] if embed_only else parts
     try:
         if EMBEDDINGS in parts:
             output.prepare_model()
@@ -83,7 +90,10 @@ def import_collection(
         output.note(f"Adding to “{dataset.name}”, which has {output.count(had, 'photo')}. --dataset names another.")
     try:
         with steps.shown() as progress:
-            return import_photos(collection, dataset, not partial, progress, parts, **settings)
+            report = import_photos(collection, dataset, not partial, progress, parts, **settings)
+        if report.regions and EMBEDDINGS in parts:
+            prepare_regions()
+        return report
     except (IntegrityError, ObjectDoesNotExist) as error:
         raise click.ClickException("The dataset, or one of its photos, was deleted during the import.") from error
 

@@ -8,7 +8,7 @@ from django.db.models import F
 from annor_web.jobs.handlers import Handler
 from annor_web.jobs.models import Job
 from annor_web.jobs.progress import report
-from annor_web.labelling import leases, results, words
+from annor_web.labelling import foresight, leases, results, words
 from annor_web.labelling.models import START, Campaign, Task
 from indexing.networks.siglip import shared_siglip
 
@@ -56,3 +56,6 @@ class Rank(Handler):
                 Task.objects.bulk_update(tasks, ["position"])
             leases.rewind(campaign.pk, START)
             report(job, start, len(todo))
+
+    def commit(self, job: Job) -> None:
+        foresight.look_ahead(job.subject)

@@ -10,6 +10,7 @@ from annor_web.library.models import Label, Photo, Status
 from annor_web.library.vocabulary import rules
 from annor_web.tagging.knowledge import current_labels, public_words
 from annor_web.tagging.parts import EMBEDDINGS, NOT_INDEXED_YET, incompleteness, part_of
+from annor_web.tagging.sightings import prepare_for
 from annor_web.tagging.wording import suggest
 from annotation.methods.auto.choice import WORTH_ASKING
 from annotation.methods.base import Evidence, Suggestion
@@ -55,6 +56,8 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
         return found
     found.notice = incompleteness(part, teaching_datasets(learner), labelled=True)
     try:
+        if part is EMBEDDINGS:
+            found.notice = prepare_for(photo, learner) or found.notice
         with current_labels(learner) as known:
             confident = suggest(photo.pk, known, method)
             best = suggest(photo.pk, known, method, top=len(labels) + len(confident) + 2 * MAYBE)
