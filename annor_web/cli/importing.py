@@ -70,10 +70,10 @@ def import_collection(
 
     from annor_web.exchange.importing.datasets import shared_dataset
     from annor_web.exchange.importing.photos import Report, import_photos
-    from annor_web.tagging.parts import EMBEDDINGS, FEATURES, PARTS, part_of
+    from annor_web.tagging.parts import EMBEDDINGS, FEATURES, PARTS, Part, part_of
     from indexing.networks.weights import WeightsError
 
-    parts = [FEATURES] if method and part_of(method) is FEATURES else list(PARTS)
+    parts: list[Part] = [FEATURES] if method and part_of(method) is FEATURES else list(PARTS)
     parts = [EMBEDDINGS] if embed_only else parts
     try:
         if EMBEDDINGS in parts:

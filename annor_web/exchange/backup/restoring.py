@@ -22,6 +22,7 @@ from annor_web.exchange.models import Export, Import
 from annor_web.exchange.steps import Progress, unwatched
 from annor_web.home import setup_lock
 from annor_web.jobs.models import Job, State
+from annor_web.labelling.models import Encoding
 from annor_web.library import files
 from annor_web.library.models import Dataset, Photo
 from annor_web.tagging import generations
@@ -104,10 +105,11 @@ def _load_files(archive: ZipFile, saved: list[str], progress: Progress) -> None:
 
 @transaction.atomic
 def _settle(manifest: Manifest) -> None:
-    """Drop what belonged to the processes and the storage of the old installation."""
-    for model in (Import, Export, Generation):
+    """Drop what belonged to the old installation's machine, processes and storage."""
+    for model in (Import, Export, Encoding, Generation):
         model.objects.all().delete()
     Photo.with_bin.filter(pk__in=manifest.deleted).delete()
+    Job.objects.filter(kind="prepare").delete()
     Job.objects.filter(state=State.RUNNING).update(state=State.WAITING, attempts=0)
     # A backup may name any file on this machine, so each must match its checksum before it is served.
     Photo.with_bin.exclude(path="").update(modified=None)

@@ -25,7 +25,8 @@ class Sources:
         self._files = set(map(bare, collection.formats))
         self._tables = {bare(name) for name, kind in collection.formats.items() if kind == "table"}
         self._lists = {bare(name) for name, kind in collection.formats.items() if kind not in _FILE_FOR_EACH_PHOTO}
-        self._sidecars, self._own = defaultdict(set), defaultdict(set)
+        self._sidecars: dict[str, set[str]] = defaultdict(set)
+        self._own: dict[str, set[str]] = defaultdict(set)
         for name, kind in collection.formats.items():
             if kind in _FILE_FOR_EACH_PHOTO:
                 (self._sidecars if kind == "xmp" else self._own)[_stem(name)].add(bare(name))

@@ -4,6 +4,7 @@ import threading
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from django.apps import apps
 from django.core.management import call_command
@@ -20,7 +21,10 @@ from annor_web.jobs import runner
 from annor_web.library import files
 from annor_web.library.models import Dataset, Label, Photo, WordRule
 from annor_web.tagging import knowledge, taggers
+from annor_web.tagging.patches import patch_index
+from indexing.arrays import unit
 from indexing.errors import AnnorError
+from indexing.patch_index import merge
 from tests.photos import jpeg
 from tests.shapes import region
 
@@ -87,7 +91,7 @@ def test_a_restored_site_has_every_row_and_gives_the_same_answers(
     runner.drain()
 
     def everything():
-        left_out = ("session", "generation", "job")
+        left_out = ("session", "generation", "job", "encoding")
         rows = {
             model: list(model._base_manager.order_by("pk").values())
             for model in apps.get_models(include_auto_created=True)
@@ -233,3 +237,12 @@ def test_a_backup_cannot_make_the_site_serve_some_other_file(member, cat, file, 
     move_house()
     restore(file)
     assert member.get(f"/api/v1/photos/{cat}/original").status_code == 400
+
+
+def test_patches_are_carried(cat, file, move_house):
+    pieces = merge(unit(np.random.default_rng(0).normal(size=(64, 384)).astype(np.float32)) * 0.5**0.5)
+    patch_index().put({cat: pieces})
+    back_up(file)
+    move_house()
+    restore(file)
+    assert (patch_index().indexed(), patch_index().pieces([cat])[cat].pack()) == ({cat}, pieces.pack())
