@@ -22,7 +22,8 @@ _FILE_FOR_EACH_PHOTO = {"labelme", "voc", "yolo", "xmp"}
 
 class Sources:
     def __init__(self, collection: Collection) -> None:
-        self._files = set(map(bare, collection.formats))
+        # A file that could not be read must not be taken for silent because another of its name was read.
+        self._files = set(map(bare, collection.formats)) - {bare(each.file) for each in collection.skipped}
         self._tables = {bare(name) for name, kind in collection.formats.items() if kind == "table"}
         self._lists = {bare(name) for name, kind in collection.formats.items() if kind not in _FILE_FOR_EACH_PHOTO}
         self._sidecars: dict[str, set[str]] = defaultdict(set)

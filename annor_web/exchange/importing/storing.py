@@ -38,11 +38,8 @@ class Storer:
 
     def troubles(self, but: set[int]) -> list[Skipped]:
         """The photos, other than these, whose files were left in place and are missing or have changed."""
-        others = (
-            (photo for photo in self._lying.order_by("name").iterator() if photo.pk not in but)
-            if self._in_place
-            else ()
-        )
+        lying = self._lying.order_by("name") if self._in_place else self._lying.none()
+        others = (photo for photo in lying.iterator() if photo.pk not in but)
         return [Skipped(photo.name, cause) for photo in others if (cause := files.trouble(photo))]
 
     def _follow_rewrite(self, pk: int, file: IO[bytes], where: dict[str, Any]) -> None:

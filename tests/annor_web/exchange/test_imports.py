@@ -150,9 +150,10 @@ def test_a_corrected_file_replaces_what_it_said_however_it_arrives(bucket, bring
 
 
 def test_a_label_file_that_cannot_be_read_withdraws_nothing(bring):
-    bring({"set/cat.jpg": jpeg("cat"), "set/a.json": coco("ear")})
-    bring({"set/cat.jpg": jpeg("cat"), "set/a.json": coco("ear")[:-9]})
-    assert tags() == [("cat.jpg", "ear")]
+    files = {"train/cat.jpg": jpeg("cat"), "val/cup.jpg": jpeg("coffee"), "val/a.json": coco("rim", name="cup.jpg")}
+    bring(files | {"train/a.json": coco("ear")})
+    bring(files | {"train/a.json": coco("ear")[:-9]})
+    assert tags() == [("train/cat.jpg", "ear"), ("val/cup.jpg", "rim")]
 
 
 def test_a_table_speaks_only_of_its_own_photos(bring):
