@@ -1,4 +1,4 @@
-"""What is costly to work out again: embeddings, patches, keypoints and tiles. LSH tables are rebuilt."""
+"""What is costly to work out again: embeddings, patches, visterms, keypoints and tiles. LSH tables are rebuilt."""
 
 import struct
 import zlib
@@ -10,8 +10,6 @@ import numpy as np
 from annor_web.threads import batches
 from annotation.methods.auto.embeddings import PHOTOS, WORDS
 from indexing.features.description import SPREADS, Description, Parts
-from indexing.features.pieces import Pieces
-from indexing.patch_index import PIECES, PatchIndex
 from indexing.photo_index import PhotoIndex
 from indexing.stores.base import Store
 
@@ -19,27 +17,26 @@ BATCH = 500
 MAX_BLOB = 10**6
 # A member is a run of blobs, each after its id and length.
 _HEAD = struct.Struct("<qI")
-_FEATURES, _PATCHES = "index/features", "index/patches"
+_FEATURES = "index/features"
+# The spaces with a blob for each photo that are copied as they are.
+_BY_PHOTO = (PHOTOS, "annor_visterms", "dinov2_pieces", "dinov2_means")
 
 Blobs = Iterable[tuple[int, bytes]]
 
 
 def dump(archive: ZipFile, store: Store, photos: Sequence[int], progress: Callable[[int, int], object]) -> None:
-    for space, ids in ((PHOTOS, photos), (WORDS, store.ids(WORDS))):
+    for space, ids in (*((space, photos) for space in _BY_PHOTO), (WORDS, store.ids(WORDS))):
         blobs = (each for batch in batches(ids, BATCH) for each in store.get(space, batch).items())
         _write(archive, f"index/{space}", blobs)
-    patches = (each for batch in batches(photos, BATCH) for each in PatchIndex(store).pieces(batch).items())
-    _write(archive, _PATCHES, ((photo, pieces.pack()) for photo, pieces in patches))
     _write(archive, _FEATURES, _features(PhotoIndex(store), photos, progress))
 
 
 def load(archive: ZipFile, store: Store, progress: Callable[[int, int], object]) -> None:
-    for space in (PHOTOS, WORDS):
-        for batch in batches(_read(archive, f"index/{space}"), BATCH):
-            store.put(space, dict(batch))
-    # Few and short, since each is unpacked and might expand a thousandfold.
-    for batch in batches(_read(archive, _PATCHES, longest=PIECES * 1000), 10):
-        PatchIndex(store).put({photo: Pieces.unpack(blob) for photo, blob in batch})
+    members = set(archive.namelist())
+    for space in (*_BY_PHOTO, WORDS):
+        if f"index/{space}" in members:  # An earlier release had fewer.
+            for batch in batches(_read(archive, f"index/{space}"), BATCH):
+                store.put(space, dict(batch))
     index = PhotoIndex(store)
     for photos in batches(batches(_read(archive, _FEATURES, progress), 1 + len(SPREADS)), BATCH):
         index.insert({blobs[0][0]: _description(*(blob for _, blob in blobs)) for blobs in photos})
@@ -68,15 +65,12 @@ def _write(archive: ZipFile, name: str, blobs: Blobs) -> None:
 
 
 def _read(
-    archive: ZipFile,
-    name: str,
-    progress: Callable[[int, int], object] = lambda done, total: None,
-    longest: int = MAX_BLOB,
+    archive: ZipFile, name: str, progress: Callable[[int, int], object] = lambda done, total: None
 ) -> Iterator[tuple[int, bytes]]:
     with archive.open(name) as file:
         while len(head := file.read(_HEAD.size)) == _HEAD.size:
             key, length = _HEAD.unpack(head)
-            if length > longest:
+            if length > MAX_BLOB:
                 raise ValueError(f"{name} has a blob of {length:,} bytes")
             progress(file.tell(), archive.getinfo(name).file_size)
             yield key, file.read(length)

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import threading
 import zipfile
@@ -239,10 +240,15 @@ def test_a_backup_cannot_make_the_site_serve_some_other_file(member, cat, file, 
     assert member.get(f"/api/v1/photos/{cat}/original").status_code == 400
 
 
-def test_patches_are_carried(cat, file, move_house):
-    pieces = merge(unit(np.random.default_rng(0).normal(size=(64, 384)).astype(np.float32)) * 0.5**0.5)
-    patch_index().put({cat: pieces})
+def test_every_space_and_table_of_the_index_is_carried(member, cat, file, move_house):
+    def whole_index():
+        """Less the number of its generation, and the hash functions, which are drawn when first needed."""
+        return {re.sub(r"g\d+_", "", line) for line in taggers._store()._db.iterdump() if "_hashes" not in line}
+
+    patches = unit(np.random.default_rng(0).normal(size=(64, 384)).astype(np.float32)) * 0.5**0.5
+    patch_index().put({cat: merge(patches)})
+    before = whole_index()
     back_up(file)
     move_house()
     restore(file)
-    assert (patch_index().indexed(), patch_index().pieces([cat])[cat].pack()) == ({cat}, pieces.pack())
+    assert [line[:80] for line in whole_index() ^ before] == []
