@@ -8,7 +8,7 @@ from zipfile import ZipFile, ZipInfo
 import numpy as np
 
 from annor_web.threads import batches
-from annotation.methods.auto.embeddings import PHOTOS, WORDS
+from annotation.methods.auto.embeddings import CODES, PHOTOS, WORDS
 from indexing.features.description import SPREADS, Description, Parts
 from indexing.photo_index import PhotoIndex
 from indexing.stores.base import Store
@@ -19,7 +19,7 @@ MAX_BLOB = 10**6
 _HEAD = struct.Struct("<qI")
 _FEATURES = "index/features"
 # The spaces with a blob for each photo that are copied as they are.
-_BY_PHOTO = (PHOTOS, "annor_visterms", "dinov2_pieces", "dinov2_means")
+_BY_PHOTO = (PHOTOS, CODES, "annor_visterms", "dinov2_pieces", "dinov2_means")
 
 Blobs = Iterable[tuple[int, bytes]]
 
