@@ -22,10 +22,12 @@ _FILE_FOR_EACH_PHOTO = {"labelme", "voc", "yolo", "xmp"}
 
 class Sources:
     def __init__(self, collection: Collection) -> None:
-        self._files = set(map(bare, collection.formats))
+        # A file that could not be read must not be taken for silent because another of its name was read.
+        self._files = set(map(bare, collection.formats)) - {bare(each.file) for each in collection.skipped}
         self._tables = {bare(name) for name, kind in collection.formats.items() if kind == "table"}
         self._lists = {bare(name) for name, kind in collection.formats.items() if kind not in _FILE_FOR_EACH_PHOTO}
-        self._sidecars, self._own = defaultdict(set), defaultdict(set)
+        self._sidecars: dict[str, set[str]] = defaultdict(set)
+        self._own: dict[str, set[str]] = defaultdict(set)
         for name, kind in collection.formats.items():
             if kind in _FILE_FOR_EACH_PHOTO:
                 (self._sidecars if kind == "xmp" else self._own)[_stem(name)].add(bare(name))
