@@ -8,6 +8,14 @@ import platformdirs
 
 from indexing.atomic import write_whole
 
+# Each of these moves a part out of the home, to a server.
+SERVER_SETTINGS = ("ANNOR_DATABASE_URL", "ANNOR_BROKER_URL", "ANNOR_INDEX_URL", "ANNOR_MEDIA_URL")
+
+
+def leave_servers() -> dict[str, str]:
+    """For scratch work, which must not reach a real installation. Gives the settings that it took away."""
+    return {name: os.environ.pop(name) for name in SERVER_SETTINGS if name in os.environ}
+
 
 def home_folder() -> Path:
     """Made on first use, for its owner alone: it holds private photos."""

@@ -9,7 +9,7 @@ from filelock import FileLock
 from indexing.errors import AnnorError
 
 
-def set_up() -> None:
+def set_up(adopt: bool = False) -> None:
     import django
     from django.conf import settings
     from django.core.management import call_command
@@ -28,7 +28,7 @@ def set_up() -> None:
         if executor.migration_plan(loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)
         settings.SECRET_KEY = shared.agreed("secret", settings.SECRET_KEY)
-        shared.check_places()
+        shared.check_places(adopt)
 
 
 def records_place() -> str:

@@ -23,6 +23,7 @@ from annor_web.threads import batches
 from annotation.labels import LabelSet
 from annotation.methods import open_tagger
 from annotation.methods.auto.embeddings import CODES, PHOTOS
+from benchmarks import SERVERS
 from benchmarks.paper import TIMED, Photos, build, load, milliseconds, read
 from indexing.copies.finder import CopyFinder
 from indexing.networks.sessions import cores
@@ -40,7 +41,7 @@ BLOBS = {CODES: (range(50_000), 96), PHOTOS: (range(0, 1_000_000, 200), 1536)}
 
 @cache
 def remote() -> Store:
-    return open_store(os.environ["ANNOR_INDEX_URL"])
+    return open_store(SERVERS["ANNOR_INDEX_URL"])
 
 
 def fill(embedded: Store, count: int) -> Results:
@@ -55,7 +56,7 @@ def fill(embedded: Store, count: int) -> Results:
 
 def sizes(count: int) -> Results:
     """Only what has been flushed takes space, and the shortest period for that is a minute."""
-    target = Target(os.environ["ANNOR_INDEX_URL"])
+    target = Target(SERVERS["ANNOR_INDEX_URL"])
     with target.cluster() as cluster:
         session = cluster.connect(target.keyspace)
         tables = [name for name in cluster.metadata.keyspaces[target.keyspace].tables if "_annor_" in name]
@@ -100,6 +101,7 @@ def timings(embedded: Store, labels: list[LabelSet], test: Photos) -> Results:
         }
 
     photos = list(enumerate(path for path, _ in test[:ADDED]))
+    os.environ.update(SERVERS)
     with ProcessPoolExecutor(cores(), multiprocessing.get_context("spawn")) as pool:
         list(pool.map(add, [(-number, path) for number, path in photos[1:21]]))  # Connects, and makes the tables.
         began = time.perf_counter()

@@ -102,9 +102,12 @@ def drill(photos: Photos, folder: Path, running: ExitStack) -> bool:
 
     def without_quorum() -> dict[str, Any]:
         """Both an upload and a label must be taken, with the index down for as long as this lasts."""
-        photo = client.send(*photos[-1])["id"]
+        photo, word = client.send(photos[-1][0], ["outage"])["id"], "outage"
         notice = wait_for(lambda: client.api.get(f"/photos/{photo}").json()["notice"], PATIENCE, pause=1)
-        return failing() | {"notice": notice, "hits_by_tag": len(client.api.get("/search?q=sky").json()["results"])}
+        return failing() | {
+            "notice": notice,
+            "hits_by_tag": len(client.api.get("/search", params={"q": word}).json()["results"]),
+        }
 
     faults = {
         "a worker": lambda: strike(workers[0], failing),

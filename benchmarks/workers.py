@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from annor_web.startup import set_up
+from benchmarks import SERVERS
 from benchmarks.paper import Photos, load
 from tests.support import Home, Worker, wait_for
 
@@ -24,7 +25,7 @@ SETTLING = 0.25
 
 
 def store(photos: Photos) -> dict[str, float]:
-    """Every record that a photo needs, with its jobs ended but not run. Gives the time that it held the writers' turn."""
+    """Write every record of each photo, with its jobs ended but not run, and time the transactions."""
     from django.db import connection, transaction
 
     from annor_web.exchange.importing.datasets import shared_dataset
@@ -82,7 +83,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=2)
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        os.environ["ANNOR_HOME"] = scratch
+        os.environ.update(SERVERS, ANNOR_HOME=scratch)
         set_up()
         print(json.dumps(store(load(options.data)[: 2 * options.count])), flush=True)
         rounds = [[rate(Path(scratch), n, n * options.count) for n in (1, 2)] for _ in range(options.rounds)]

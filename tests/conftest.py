@@ -2,10 +2,13 @@ import os
 import shutil
 import tempfile
 
+from annor_web.home import leave_servers
+
 # Before Django or NumPy is loaded, so that no test can reach a real installation.
 HOME = tempfile.mkdtemp(prefix="annor-tests-")
 os.environ.update(ANNOR_HOME=HOME, DJANGO_SETTINGS_MODULE="annor_web.settings", OPENBLAS_NUM_THREADS="1")
-for name in ("ANNOR_URL", "ANNOR_PROXY", *(f"ANNOR_{part}_URL" for part in ("DATABASE", "BROKER", "INDEX", "MEDIA"))):
+leave_servers()
+for name in ("ANNOR_URL", "ANNOR_PROXY"):
     os.environ.pop(name, None)
 # Django's test runner makes a database of its own beside this one.
 if "ANNOR_TEST_DATABASE_URL" in os.environ:
@@ -21,7 +24,7 @@ from tests.support import Home  # noqa: E402
 pytest_plugins = ["tests.servers"]
 
 django.setup()
-os.environ.pop("ANNOR_DATABASE_URL", None)  # The processes that tests start have homes of their own.
+leave_servers()  # The processes that tests start have homes of their own.
 hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 

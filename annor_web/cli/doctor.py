@@ -10,10 +10,11 @@ from annor_web.startup import set_up
 @click.command()
 @click.option("--mend", is_flag=True, help="Queue failed photos and those missing from the index again.")
 @click.option("--prepare", is_flag=True, help="Download and tune every model now, instead of on its first use.")
+@click.option("--adopt", is_flag=True, help="With PostgreSQL: the photos or the index have moved to this home.")
 @options.as_json
-def doctor(mend: bool, prepare: bool, as_json: bool) -> None:
+def doctor(mend: bool, prepare: bool, adopt: bool, as_json: bool) -> None:
     """Check the installation, and say what to do about anything wrong."""
-    set_up()
+    set_up(adopt)
     from annor_web import checks
 
     if prepare:

@@ -12,6 +12,7 @@ from annor_web.cli import options, output
 from annor_web.cli.evaluate_outlines import outlines
 from annor_web.cli.evaluate_regions import regions
 from annor_web.cli.importing import import_collection
+from annor_web.home import leave_servers
 from annotation.formats.records import Collection, PhotoRecord, Skipped
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 def evaluate(context: click.Context) -> None:
     """Measure quality on labelled photos, in a scratch home. Your library is not touched."""
     os.environ["ANNOR_HOME"] = context.with_resource(TemporaryDirectory(prefix="annor-"))
-    os.environ.pop("ANNOR_INDEX_URL", None)
+    leave_servers()
 
 
 evaluate.add_command(outlines)

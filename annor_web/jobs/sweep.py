@@ -13,6 +13,7 @@ from annor_web.celery import work
 from annor_web.exchange.transfers import clear_away
 from annor_web.failures import plain_message
 from annor_web.jobs import leases, queue, runner
+from annor_web.jobs.handlers import HANDLERS
 from annor_web.jobs.models import Job, State
 
 INTERVAL = 1
@@ -33,7 +34,7 @@ def sweep() -> bool:
 
 
 def forget_old_jobs() -> None:
-    Job.objects.filter(state=State.DONE, created__lt=timezone.now() - KEEP_DONE).delete()
+    Job.objects.filter(state=State.DONE, kind__in=HANDLERS, finished__lt=timezone.now() - KEEP_DONE).delete()
 
 
 def sweep_for_ever(heartbeat: Path | None) -> None:

@@ -3,7 +3,7 @@
 import logging
 import tempfile
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, cast
 
 from django.conf import settings
@@ -32,7 +32,8 @@ def broker() -> str:
 
     try:
         with app.connection_for_write() as link:
-            link.transport.establish_connection()  # Without Kombu's retries, and its hiding of the cause.
+            # Without Kombu's retries, which hide the cause.
+            link.transport.close_connection(link.transport.establish_connection())
     except (AuthenticationError, ResponseError) as error:
         raise RefusedError("The broker (Redis) refused the password, or the number of the database.") from error
     except RedisError as error:
@@ -64,11 +65,15 @@ PROBES: dict[Callable[[], str], str] = {
     storage: "ANNOR_MEDIA_URL",
 }
 _pool = ThreadPoolExecutor(len(PROBES) - 1)
+_latest: dict[Callable[[], str], Future[str]] = {}
 
 
 def failures() -> dict[Callable[[], str], Exception]:
     """The probes that fail. They run side by side, so this takes as long as the slowest."""
-    others = {probe: _pool.submit(probe).result for probe in PROBES if probe is not database}
+    for probe in PROBES:  # One that is under way is shared, so that callers cannot pile up behind a silent server.
+        if probe is not database and (probe not in _latest or _latest[probe].done()):
+            _latest[probe] = _pool.submit(probe)
+    others = {probe: future.result for probe, future in _latest.items()}
     found = {}
     for probe, outcome in {database: database, **others}.items():
         try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from boto3.exceptions import Boto3Error
@@ -64,4 +65,10 @@ class BucketStorage(S3Storage):
     @_plain_errors()
     def probe(self) -> None:
         """To `exists`, a missing bucket looks like a missing file."""
-        self.connection.meta.client.head_bucket(Bucket=self.bucket_name)
+        self._impatient.head_bucket(Bucket=self.bucket_name)
+
+    @cached_property
+    def _impatient(self) -> Any:
+        config = self.client_config.merge(Config(read_timeout=PATIENCE, retries={"total_max_attempts": 1}))
+        where = {"endpoint_url": self.endpoint_url, "verify": self.verify}
+        return self._create_session().client("s3", self.region_name, config=config, **where)

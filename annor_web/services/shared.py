@@ -24,10 +24,10 @@ def recalled(name: str) -> str | None:
     return SharedValue.objects.filter(name=name).values_list("value", flat=True).first()
 
 
-def check_places() -> None:
+def check_places(adopt: bool) -> None:
     """Refuse to keep photos or the index in this home if the database's other users keep them elsewhere.
 
-    Each would otherwise see only its own part of them. Moving them to a server needs no leave.
+    Each would see only its own part of them. Moving them to a server needs no leave, and to this home needs `adopt`.
     """
     if connection.vendor == "sqlite":
         return
@@ -35,12 +35,11 @@ def check_places() -> None:
         ("photos", "ANNOR_MEDIA_URL", bool(settings.PHOTOS_URL)),
         ("index", "ANNOR_INDEX_URL", not settings.INDEX_URL.startswith("sqlite:")),
     ):
-        if on_a_server:
-            remember(what, _ON_A_SERVER)
-        elif (place := agreed(what, here := home_identity(settings.HOME))) != here:
-            if place == _ON_A_SERVER:
-                raise AnnorError(f"This database's installation has its {what} on a server. Set {setting}.")
+        here = _ON_A_SERVER if on_a_server else home_identity(settings.HOME)
+        if on_a_server or adopt:
+            remember(what, here)
+        elif (place := agreed(what, here)) != here:
             raise AnnorError(
-                f"This database's installation has its {what} in another home. Use that one, or move to a server "
-                f"and set {setting}. If this home takes its place, write {place} in {settings.HOME / 'identity'}."
+                f"This database's installation has its {what} {place if place == _ON_A_SERVER else 'in another home'}. "
+                f"Set {setting} alike for every process, or run `annor doctor --adopt` if this home is now the place."
             )

@@ -1,6 +1,7 @@
 """Running statements on a Cassandra keyspace whose tables are made on first use. `{}` stands for the table."""
 
 import threading
+import time
 import uuid
 import weakref
 from collections import defaultdict, deque
@@ -21,6 +22,8 @@ _IN_FLIGHT = 64
 # Cassandra warns of a batch over more than 10 partitions, or over several that holds more than 5 KiB.
 _PARTITIONS, _MIXED_BYTES, _BYTES, _ROW_BYTES = 10, 4000, 256_000, 40
 _MOST_COPIES = 3
+# A failure to connect stands for this many seconds, so that callers do not each wait for their own.
+_REST = 2
 
 
 class Table(NamedTuple):
@@ -37,6 +40,7 @@ class Keyspace:
     def __init__(self, url: str) -> None:
         self._target, self._lock = Target(url), threading.Lock()
         self._session: Session | None = None
+        self._failed: tuple[float, Exception] | None = None
         self._prepared: dict[tuple[str, str], PreparedStatement] = {}
 
     def read(self, table: Table, reads: Sequence[tuple[str, Row]]) -> list[list[Row]]:
@@ -100,7 +104,7 @@ class Keyspace:
         return row[-1] if found[0] else found[-1]
 
     def _create(self, table: Table, table_id: uuid.UUID, session: Session | None = None) -> None:
-        # Blobs are read singly and do not shrink, so large compressed chunks would only be more to read.
+        # Reads are small and scattered, and each unpacks a whole chunk.
         options = f"ID = {table_id} AND compression = {{'class': 'LZ4Compressor', 'chunk_length_in_kb': 4}}"
         query = f"CREATE TABLE IF NOT EXISTS {self._full(table.name)} {table.columns} WITH {options}"
         (session or self._connected()).execute(query)
@@ -146,18 +150,27 @@ class Keyspace:
             yield batch
 
     def _connected(self) -> Session:
+        """Once it has connected, the driver follows the nodes as they come and go."""
         with self._lock:
             if self._session is None:
-                cluster = self._target.cluster()
+                if self._failed and time.monotonic() < self._failed[0] + _REST:
+                    raise self._failed[1].with_traceback(None)
                 try:
-                    session = cluster.connect()
-                    self._set_up(session)
-                except BaseException:
-                    cluster.shutdown()
+                    self._session = self._connect()
+                except Exception as error:
+                    self._failed = time.monotonic(), error
                     raise
-                weakref.finalize(self, cluster.shutdown)
-                self._session = session
             return self._session
+
+    def _connect(self) -> Session:
+        cluster = self._target.cluster()
+        stop = weakref.finalize(self, cluster.shutdown)
+        try:
+            self._set_up(session := cluster.connect())
+        except BaseException:
+            stop()
+            raise
+        return session
 
     def _set_up(self, session: Session) -> None:
         """A keyspace that exists is left as it is, so that an account needs no rights outside it."""

@@ -3,6 +3,7 @@ import sqlite3
 import subprocess
 import sys
 
+from annor_web.home import SERVER_SETTINGS
 from tests.photos import jpeg, write_folder
 from tests.support import wait_for
 
@@ -68,6 +69,7 @@ def test_evaluate_tags_uses_a_scratch_home(home, tmp_path):
     (metrics,) = home.json("evaluate", "tags", *sets, "--top", 1)
     # With one tag a photo, one of the cat's two words is never given.
     assert (metrics["labelled"], metrics["words"], metrics["f1"], metrics["mean_ap"]) == (6, 4, 75, 1)
+    home.environment |= dict.fromkeys(SERVER_SETTINGS, "unread://")
     assert home.json("evaluate", "tags", *sets, "--labelled", 0)[0]["labelled"] == 0
     assert not list(home.folder.iterdir())
 
