@@ -45,6 +45,12 @@ def queues() -> list[Queue]:
     return [_queue(kind) for kind in photo_kinds()]
 
 
+def is_stalled(kind: str) -> bool:
+    """Whether the job at the head of its queue was handed back because of an outage."""
+    head = Job.objects.filter(state=State.WAITING, kind=kind).order_by("priority", "id").first()
+    return bool(head and head.forgiven and head.error)
+
+
 def described(jobs: Iterable[Job]) -> list[Job]:
     """Gives each its `title`, and the name of what it is `about`, in one query for each kind."""
     jobs, by_kind = list(jobs), defaultdict(list)

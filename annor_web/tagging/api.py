@@ -9,14 +9,17 @@ from rest_framework.views import APIView
 
 from annor_web.accounts.permissions import IsAdmin
 from annor_web.api.requests import user_of, validated
+from annor_web.jobs import overview
 from annor_web.library import access, files
 from annor_web.library.models import Photo, Status
 from annor_web.library.serializers import PhotoSerializer
 from annor_web.tagging.copies import find_copies
 from annor_web.tagging.model import model_state, request_model
-from annor_web.tagging.parts import FEATURES, incompleteness, pixels_of
+from annor_web.tagging.parts import EMBEDDINGS, FEATURES, incompleteness, pixels_of
 from annor_web.tagging.suggestions import learner_for
 from indexing.photos.decode import decode, naming
+
+STALLED = "Tagging is waiting for a server that is down. You can go on adding photos and tags."
 
 
 class ModelSerializer(serializers.Serializer):
@@ -29,6 +32,7 @@ class ModelSerializer(serializers.Serializer):
 class StatusSerializer(serializers.Serializer):
     model = ModelSerializer()
     waiting = serializers.IntegerField(help_text="Your own and shared photos that are not ready yet.")
+    notice = serializers.CharField(help_text="Set while they wait for a server that is down.")
 
 
 class HitSerializer(serializers.Serializer):
@@ -97,7 +101,8 @@ def posted_image(request: Request) -> Image.Image:
 
 def _status(request: Request) -> Response:
     waiting = Photo.objects.filter(dataset__in=access.own_and_shared(user_of(request).pk), status=Status.WAITING)
-    return Response(StatusSerializer({"model": model_state(), "waiting": waiting.count()}).data)
+    notice = STALLED if (count := waiting.count()) and overview.is_stalled(EMBEDDINGS.kind) else ""
+    return Response(StatusSerializer({"model": model_state(), "waiting": count, "notice": notice}).data)
 
 
 def _copies(request: Request, query: Image.Image | int, user_id: int, itself: int | None = None) -> Response:

@@ -47,6 +47,7 @@ def test_with_the_index_down_people_work_on_and_jobs_wait(index, member, shared,
         runner._resting.clear()
         runner.drain()
     assert member.photo(cat)["status"] == "waiting"
+    assert "Tagging is waiting" in member.get("/api/v1/status").json()["notice"]
     for photo in (cat, coffee):
         answer = member.answer(photo, "quorvex").json()
         assert answer["notice"] == "Tagging is waiting. The index (Cassandra) does not answer."

@@ -1,4 +1,4 @@
-// The banner that follows the model's download.
+// The banner that follows the model's download, and says when tagging must wait for a server.
 
 import { call } from "./api.js";
 import { $, reporting } from "./dom.js";
@@ -18,7 +18,7 @@ export async function watchModel() {
     }),
   );
 
-  function show({ state, done, total, error }) {
+  function show({ state, done, total, error }, notice = "") {
     const failed = state === "failed";
     const wait = "You can add photos now; they are tagged when it is ready.";
     const messages = {
@@ -27,22 +27,22 @@ export async function watchModel() {
         `Downloading the tagging model: ${megabytes(done)} of ${megabytes(total)} MB${timeLeft(done, total)}. ${wait}`,
       tuning: () => `Tuning the model to this machine, which takes under a minute. ${wait}`,
       failed: () => `${error} Photos wait until then.`,
-      ready: () => "",
+      ready: () => notice,
     };
     $("span", banner).textContent = messages[state]();
     const bar = $("progress", banner);
     if (total) bar.value = done / total;
     else bar.removeAttribute("value");
-    bar.hidden = failed;
+    bar.hidden = failed || state === "ready";
     if (retry) retry.hidden = !failed;
     banner.classList.toggle("bad", failed);
-    banner.hidden = state === "ready";
+    banner.hidden = state === "ready" && !notice;
   }
 
   for (;;) {
     const status = await call("GET", "/status").catch(() => null);
-    if (status) show(status.model);
-    if (status?.model.state === "ready") return;
-    await sleep(status ? 700 : 5000);
+    if (status) show(status.model, status.notice);
+    if (status?.model.state === "ready" && !status.notice) return;
+    await sleep(status && !status.notice ? 700 : 5000);
   }
 }
