@@ -13,6 +13,7 @@ from cassandra import InvalidRequest, WriteTimeout
 from cassandra.cluster import ResponseFuture, Session
 from cassandra.query import BatchStatement, BatchType, BoundStatement, PreparedStatement, Statement
 
+from indexing.errors import OutageError
 from indexing.stores.cluster import Target
 
 Result = TypeVar("Result")
@@ -93,7 +94,12 @@ class Keyspace:
                 if (row := self._connected().execute(listed, [table.name]).one()) is None:
                     return None
                 self._create(table, row[0])
-            return attempt()
+            try:
+                return attempt()
+            except InvalidRequest as error:
+                if table.name not in str(error):
+                    raise
+                raise OutageError("The index (Cassandra) has a node that has not caught up with the others.") from error
 
     def _claim(self, table: Table, query: str, row: Row) -> Any:
         session, statement = self._connected(), self._prepare(table, query)
@@ -107,7 +113,10 @@ class Keyspace:
         # Reads are small and scattered, and each unpacks a whole chunk.
         options = f"ID = {table_id} AND compression = {{'class': 'LZ4Compressor', 'chunk_length_in_kb': 4}}"
         query = f"CREATE TABLE IF NOT EXISTS {self._full(table.name)} {table.columns} WITH {options}"
-        (session or self._connected()).execute(query)
+        session = session or self._connected()
+        session.execute(query)
+        # The driver waits for the nodes to agree only after a change, and a rival may have made that.
+        session.cluster.refresh_table_metadata(self._target.keyspace, table.name)
 
     def _prepare(self, table: Table, query: str) -> PreparedStatement:
         if (statement := self._prepared.get((table.name, query))) is None:
