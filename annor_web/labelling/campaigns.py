@@ -41,7 +41,7 @@ def create(admin: User, dataset: Dataset, workers: Iterable[User] = (), gold_pho
 @transaction.atomic
 def change(campaign: Campaign, **changes: Any) -> None:
     campaign.refresh_from_db(from_queryset=Campaign.objects.select_for_update())
-    quota, state = campaign.workers_per_photo, campaign.state
+    quota, state, proposed = campaign.workers_per_photo, campaign.state, campaign.proposals
     for name, value in changes.items():
         setattr(campaign, name, value)
     _check(campaign)
@@ -53,6 +53,8 @@ def change(campaign: Campaign, **changes: Any) -> None:
         results.request_recompute(campaign)
     if changes.get("order") == Campaign.Order.UNCERTAIN:
         queue.enqueue("rank", campaign.pk)
+    if campaign.proposals and not proposed:
+        foresight.get_ready(campaign.pk)
     if changes.get("words"):  # A word that is put back on the list is no longer an old spelling.
         campaign.renamed = {old: new for old, new in campaign.renamed.items() if old not in campaign.words}
         campaign.save(update_fields=["renamed"])
@@ -142,4 +144,4 @@ def _store(campaign: Campaign, tasks: list[Task]) -> None:
     if campaign.order == Campaign.Order.UNCERTAIN:
         queue.enqueue("rank", campaign.pk)
     else:
-        foresight.look_ahead(campaign.pk)
+        foresight.get_ready(campaign.pk)

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import IntegrityError
+from django.db import transaction
 from django.utils import timezone
 from PIL import Image
 
@@ -15,7 +15,7 @@ from annor_web.labelling.models import Encoding
 from annor_web.library import files
 from annor_web.library.models import Photo
 from annotation.regions.outlines import Outliner, encode
-from annotation.regions.prompts import Box
+from annotation.regions.prompts import Box, window_for
 from indexing.networks import sam
 from indexing.networks.pretrained import require
 from indexing.networks.sessions import GRAPH_FORMAT, cores
@@ -41,7 +41,7 @@ def outliner_of(photo: Photo, window: Box) -> Outliner:
         require(sam.shared_sam)
     with slot.lock:
         if slot.outliner is None:
-            slot.outliner = _load(photo) or store(photo) if window == _whole(photo) else _encode(photo, window)
+            slot.outliner = (_load(photo) or store(photo)) if window == _whole(photo) else _encode(photo, window)
         return slot.outliner
 
 
@@ -58,9 +58,10 @@ def store(photo: Photo) -> Outliner:
     """Encode the whole photo for every process, in place of those that have gone longest without use."""
     outliner = _encode(photo, _whole(photo))
     files.save(photo.key, files.ENCODING, ContentFile(_STAMP + outliner.features.tobytes()))
-    try:
-        Encoding.objects.update_or_create(photo=photo, defaults={"used": timezone.now()})
-    except IntegrityError:  # The photo was deleted meanwhile.
+    with transaction.atomic():
+        if kept := Photo.objects.filter(pk=photo.pk, dataset__binned=None).exists():
+            Encoding.objects.update_or_create(photo=photo, defaults={"used": timezone.now()})
+    if not kept:  # It was deleted meanwhile, and its files may have been erased already.
         default_storage.delete(files.name_of(photo.key, files.ENCODING))
     for pk, key in Encoding.objects.order_by("-used").values_list("pk", "photo__key")[STORED:]:
         default_storage.delete(files.name_of(key, files.ENCODING))
@@ -92,7 +93,7 @@ def _preview(photo: Photo) -> Image.Image:
 
 
 def _whole(photo: Photo) -> Box:
-    return Box(0, 0, photo.width, photo.height)
+    return window_for(photo.width, photo.height)
 
 
 @lru_cache(IN_MEMORY)

@@ -1,5 +1,6 @@
 """Encoding a campaign's photos before its workers reach them."""
 
+from django.db import transaction
 from django.utils import timezone
 
 from annor_web.jobs import queue
@@ -15,12 +16,26 @@ from indexing.networks.sam import shared_sam
 AHEAD = 12
 
 
-def look_ahead(campaign_id: int) -> None:
+def get_ready(campaign_id: int) -> None:
     queue.enqueue("foresee", campaign_id, queue.SOON)
 
 
-class Foresee(Handler):
+@transaction.atomic
+def look_ahead(campaign: Campaign) -> None:
     """Gives each photo a job of its own, so that an upload never waits for more than one."""
+    wanted = _coming(campaign) if campaign.state == Campaign.State.OPEN else []
+    encoded = Encoding.objects.filter(photo__in=wanted)
+    encoded.update(used=timezone.now())
+    done = set(encoded.values_list("photo", flat=True))
+    for photo in wanted:
+        if photo not in done:
+            queue.enqueue("encode", photo, queue.SOON)
+
+
+class Foresee(Handler):
+    """Sets the models up first, so that without them there is one failure and not one for each photo."""
+
+    title, about = "Get ready to outline", Campaign
 
     def run(self, job: Job) -> None:
         if Campaign.objects.filter(pk=job.subject, proposals=True).exists():
@@ -28,17 +43,13 @@ class Foresee(Handler):
         require(shared_sam)
 
     def commit(self, job: Job) -> None:
-        if campaign := Campaign.objects.filter(pk=job.subject, state=Campaign.State.OPEN).first():
-            wanted = _coming(campaign)
-            encoded = Encoding.objects.filter(photo__in=wanted)
-            encoded.update(used=timezone.now())
-            done = set(encoded.values_list("photo", flat=True))
-            for photo in wanted:
-                if photo not in done:
-                    queue.enqueue("encode", photo, queue.SOON)
+        if campaign := Campaign.objects.filter(pk=job.subject).first():
+            look_ahead(campaign)
 
 
 class Encode(Handler):
+    title, about, per_photo = "Encode for outlining", Photo, True
+
     def run(self, job: Job) -> None:
         if photo := Photo.objects.filter(pk=job.subject, encoding=None).first():
             require(shared_sam)

@@ -58,4 +58,4 @@ class Rank(Handler):
             report(job, start, len(todo))
 
     def commit(self, job: Job) -> None:
-        foresight.look_ahead(job.subject)
+        foresight.get_ready(job.subject)

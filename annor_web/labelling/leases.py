@@ -41,8 +41,8 @@ def next_assignment(participant: Participant, holding: Collection[int] = ()) -> 
         found.words = words.suggested_words(campaign, found.task)
         found.add_words |= not found.words  # With no words at all, the worker names what they see.
         found.save(update_fields=["words", "add_words"])
-    if found and found.proposals is None:
-        queue.enqueue("propose", found.pk)
+    if found and found.proposals is None and found.task.photo_id:
+        queue.enqueue("propose", found.task.photo_id)
     return found
 
 

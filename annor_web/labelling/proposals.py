@@ -1,7 +1,11 @@
 """Predicted outlines for a worker to start from, and telling which of them came back unchanged."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+from django.db.models import QuerySet
+
+from annor_web.jobs import queue
 from annor_web.jobs.handlers import Handler
 from annor_web.jobs.models import Job
 from annor_web.labelling import encodings
@@ -17,16 +21,23 @@ from indexing.networks.weights import WeightsError
 
 
 class Propose(Handler):
-    """For one assignment, from all that is known by then. A gold photo is treated like any other."""
+    """For each assignment that awaits them, from all that is known by then. A gold photo is like any other."""
+
+    title, about, per_photo = "Propose outlines", Photo, True
 
     def run(self, job: Job) -> None:
-        waiting = Assignment.objects.filter(pk=job.subject, proposals__isnull=True)
-        assignment = waiting.filter(state__in=UNFINISHED).first()
-        if assignment and (photo := assignment.task.photo):
-            waiting.update(proposals=[each.to_json() for each in proposed(photo, assignment.words or [])])
+        for assignment in _awaiting(job.subject):
+            photo, found = assignment.task.photo, []
+            with suppress(WeightsError):  # The campaign's page says so once.
+                found = proposed(photo, assignment.words or []) if photo else []
+            _awaiting(job.subject).filter(pk=assignment.pk).update(proposals=[each.to_json() for each in found])
+
+    def commit(self, job: Job) -> None:
+        if _awaiting(job.subject).exists():  # Another worker took the photo while this ran.
+            queue.enqueue(job.kind, job.subject)
 
     def fail(self, job: Job, cause: str) -> None:
-        Assignment.objects.filter(pk=job.subject, proposals__isnull=True).update(proposals=[])
+        _awaiting(job.subject).update(proposals=[])
 
 
 def proposed(photo: Photo, words: list[str]) -> list[Outline]:
@@ -50,6 +61,12 @@ def credited(assignment: Assignment, answer: Answer) -> Answer:
         return Made.ASSISTED if outline.made in (Made.ASSISTED, Made.ACCEPTED) else Made.DRAWN
 
     return Answer([replace(each, made=made(each).value) for each in answer.outlines], answer.absent)
+
+
+def _awaiting(photo: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(
+        task__photo=photo, state__in=UNFINISHED, words__isnull=False, proposals__isnull=True
+    )
 
 
 def _outliner(photo: Photo) -> Outliner | None:

@@ -1,9 +1,13 @@
+import json
 import shutil
 import sqlite3
 import subprocess
 import sys
 
+import numpy as np
+
 from tests.photos import jpeg, write_folder
+from tests.scene import DOT, SLAB, scene_jpeg
 from tests.support import wait_for
 
 KEYWORDS = {"cat": "quorvex;pet", "coffee": "drink", "rocket": "launch"}
@@ -97,3 +101,20 @@ def test_a_home_from_a_newer_release_is_refused(home):
 def test_the_command_loads_no_numpy_before_it_has_capped_its_threads():
     program = "import sys, annor_web.cli; print({'numpy', 'django'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_evaluate_outlines_scores_clicks_and_boxes(home, tmp_path):
+    (folder := tmp_path / "scene").mkdir()
+    (folder / "a.jpg").write_bytes(scene_jpeg())
+    rings = [np.ravel(shape.exterior.coords).tolist() for shape in (SLAB, DOT)]
+    labels = {
+        "images": [{"id": 1, "file_name": "a.jpg", "width": 1200, "height": 800}],
+        "categories": [{"id": 1, "name": "thing"}],
+        "annotations": [
+            {"id": n, "image_id": 1, "category_id": 1, "segmentation": [each]} for n, each in enumerate(rings)
+        ],
+    }
+    (folder / "instances.json").write_text(json.dumps(labels))
+    (found,) = home.json("evaluate", "outlines", folder, "--min-side", 10, "--zoomed")
+    assert min(found["iou_by_clicks"][-1], found["iou_from_box"]) > 0.85
+    assert "No photo" in home.run("evaluate", "outlines", folder, "--min-side", 500).stderr

@@ -15,7 +15,7 @@ from annor_web.api.requests import user_of, validated
 from annor_web.labelling import encodings, foresight
 from annor_web.labelling.api import fields
 from annor_web.labelling.api.work import WorkerView
-from annor_web.labelling.models import UNFINISHED, Assignment
+from annor_web.labelling.models import UNFINISHED, Assignment, Campaign
 from annor_web.library import access
 from annor_web.library.models import Photo
 from annotation.regions.geometry import to_geojson
@@ -83,7 +83,7 @@ class PrepareView(_PhotoView):
         with _explaining(request):
             encodings.warm(photo, window_for(photo.width, photo.height, view))
         if view is None:
-            for campaign in self.held(pk).values_list("task__campaign", flat=True):
+            for campaign in Campaign.objects.filter(pk__in=self.held(pk).values("task__campaign")):
                 foresight.look_ahead(campaign)
         return Response(status=204)
 

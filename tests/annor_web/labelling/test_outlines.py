@@ -8,8 +8,8 @@ from annor_web.jobs import runner
 from annor_web.jobs.models import Job, State
 from annor_web.labelling import encodings, foresight
 from annor_web.labelling.models import Encoding, Task
-from annor_web.library import files, removal
-from annor_web.library.models import Photo
+from annor_web.library import erasure, files, removal
+from annor_web.library.models import Dataset, Photo
 from annotation.regions.geometry import iou, parse
 from indexing.networks.sam import shared_sam
 from tests.scene import DOT, SLAB, scene, scene_jpeg
@@ -133,7 +133,9 @@ def test_an_encoding_goes_with_its_photo_even_if_it_comes_late(member, photo, mo
     assert is_stored(row)
 
     def delete_meanwhile(image):
-        removal.delete_dataset(Photo.objects.get(pk=photo).dataset)
+        removal.bin_photos([photo])
+        assert outline(member, photo, **CLICK).status_code == 404
+        erasure.erase(removal.deleted_photos(), Dataset.objects.none())
         assert not is_stored(row)
         return encode(image)
 
