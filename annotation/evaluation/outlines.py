@@ -79,7 +79,7 @@ def next_click(truth: Shape, shape: Shape) -> Click:
         to_mask(shapely.transform(each, lambda xy: (xy - corner) / step), _GRID, _GRID) for each in (truth, shape)
     )
     _, (x, y), inside = max((*_deepest(error), side) for error, side in ((wanted & ~got, True), (got & ~wanted, False)))
-    return Click(*(corner + np.add((x, y), 0.5) * step).tolist(), inside)
+    return Click(float(corner[0] + (x + 0.5) * step), float(corner[1] + (y + 0.5) * step), inside)
 
 
 def _deepest(mask: np.ndarray) -> tuple[float, Sequence[int]]:

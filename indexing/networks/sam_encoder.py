@@ -97,7 +97,8 @@ def _block(g: Graph, x: Tensor, weights: Weights, name: str, reach: str, cells: 
     layers[2] = output.absorb(*layers[2])
     if pools:
         layers.append(affine(weights, f"{name}.proj"))
-    together = Dense(g, f"{name}.qkv", *map(np.hstack, zip(*layers, strict=True)))
+    weight, bias = map(np.hstack, zip(*layers, strict=True))
+    together = Dense(g, f"{name}.qkv", weight, bias)
     y = layer_norm(g, x, *together.absorb(*affine(weights, f"{name}.layer_norm1")))
     query, key, value, *skip = (together(y, slice(n * width, (n + 1) * width)) for n in range(len(layers)))
     if pools:
