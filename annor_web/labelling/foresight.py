@@ -48,7 +48,7 @@ class Foresee(Handler):
 
 
 class Encode(Handler):
-    title, about, per_photo = "Encode for outlining", Photo, True
+    title, about, per_photo = "Preparing for the editor", Photo, True
 
     def run(self, job: Job) -> None:
         if photo := Photo.objects.filter(pk=job.subject, encoding=None).first():

@@ -17,8 +17,7 @@ from annor_web.jobs.models import Job
 from annor_web.jobs.progress import in_batches
 from annor_web.labelling import campaigns, regions
 from annor_web.labelling.models import Campaign, Region
-from annor_web.library import access, labels, vocabulary
-from annor_web.library.binned import announce_anywhere
+from annor_web.library import access, changes, labels, vocabulary
 from annor_web.library.models import Dataset, Label, Photo, WordRule
 from annotation.lexicon.starter import starter_words
 from annotation.lexicon.words import clean_word
@@ -89,7 +88,7 @@ class Respell(Handler):
         while (aliases := _aliases(job)) != applied:  # The rule may change while this runs.
             photos: set[int] = set()
             for model in (Label, Region):
-                rows = model.objects.filter(word__in=aliases).filter(photo__dataset__in=reach)
+                rows = model.objects.filter(word__in=aliases, photo__dataset__in=reach)
                 photos.update(rows.values_list("photo", flat=True))
             for batch in in_batches(job, sorted(photos)):
                 respell_photos(batch, aliases)
@@ -115,7 +114,7 @@ def respell_photos(photos: Collection[int], aliases: Mapping[str, str]) -> None:
     if found.isdisjoint(aliases):
         return
     for dataset in Dataset.with_bin.filter(pk__in=Photo.with_bin.filter(pk__in=photos).values("dataset")):
-        announce_anywhere(dataset, photos)
+        changes.announce_all(dataset.pk, photos)
 
 
 def _answers(word: str, user_id: int | None) -> QuerySet[Label]:
@@ -129,9 +128,8 @@ def _is_public(word: str) -> bool:
 
 def _aliases(job: Job) -> dict[str, str]:
     rules = WordRule.objects.exclude(means="")
-    return dict(
-        (rules.filter(pk=job.subject) if job.subject else rules.filter(owner=None)).values_list("word", "means")
-    )
+    rules = rules.filter(pk=job.subject) if job.subject else rules.filter(owner=None)
+    return dict(rules.values_list("word", "means"))
 
 
 def _settle_disagreements(photos: Collection[int], old: str, new: str) -> None:

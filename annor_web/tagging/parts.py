@@ -8,8 +8,9 @@ from PIL import Image
 
 from annor_web.jobs import overview, queue
 from annor_web.jobs.handlers import Handler
-from annor_web.jobs.models import GIVEN_UP, Job, State
-from annor_web.library.binned import announce_anywhere
+from annor_web.jobs.models import Job, State
+from annor_web.jobs.progress import restfully
+from annor_web.library.changes import announce
 from annor_web.library.files import open_file
 from annor_web.library.labels import in_force
 from annor_web.library.models import Dataset, Photo, Status
@@ -44,18 +45,21 @@ class Part(Handler):
                 tagger(self.method, each).add({photo.pk: image})
 
     def commit(self, job: Job) -> None:
-        photo = kept_photos().filter(pk=job.subject).select_related("dataset").first()
+        photo = kept_photos().filter(pk=job.subject).first()
         if photo is None:
             forget([job.subject])  # It was erased meanwhile.
         else:
-            announce_anywhere(photo.dataset, [photo.pk], **self.done)
+            announce(photo, **self.done)
 
     def cancel(self, jobs: QuerySet[Job], cause: str) -> None:
         """The photos are left as they are, awaiting the part."""
 
     def rewrite(self, photo: int, image: Image.Image, generation: Generation) -> None:
         """Measure a photo afresh, without its ever being missing."""
+        old = store_of(generation).get(self.space, [photo])
         tagger(self.method, generation).add({photo: image})
+        if old and old != store_of(generation).get(self.space, [photo]):
+            generations.note_altered(generation)
 
     def has(self, photo: Photo) -> bool:
         return all(getattr(photo, name) == value for name, value in self.done.items())
@@ -94,6 +98,7 @@ class Features(Part):
         fresh, old = index.description(image), index.parts([photo]).get(photo)
         if old and old.pack() != fresh.parts.pack():  # Its old entries can be found only through its old features.
             index.remove([photo])
+            generations.note_altered(generation)
         index.insert({photo: fresh})
 
 
@@ -110,17 +115,18 @@ def kept_photos() -> QuerySet[Photo]:
 
 
 def request_missing(photos: QuerySet[Photo]) -> None:
-    """Queue, as bulk work, whatever these photos await with no job on its way. Call it in a transaction."""
+    """Queue, as bulk work, whatever these photos await with no job on its way."""
     for part in PARTS:
         jobs = Job.objects.filter(kind=part.kind, subject=OuterRef("pk")).exclude(state=State.DONE)
         lacking = photos.filter(~Exists(jobs), **part.undone).values_list("pk", flat=True)
-        Job.objects.bulk_create(Job(kind=part.kind, subject=pk, priority=queue.BULK) for pk in lacking)
+        for batch in restfully(list(lacking)):
+            Job.objects.bulk_create(Job(kind=part.kind, subject=pk, priority=queue.BULK) for pk in batch)
 
 
 def drop_jobs(photos: QuerySet[Photo]) -> None:
     """Forget the jobs of deleted photos, but for those that are running. Restoring them queues what they await."""
-    jobs = Job.objects.filter(state__in=[State.WAITING, *GIVEN_UP], kind__in=overview.photo_kinds())
-    jobs.filter(subject__in=photos.values("pk")).delete()
+    jobs = Job.objects.filter(kind__in=overview.photo_kinds(), subject__in=photos.values("pk"))
+    jobs.exclude(state__in=[State.RUNNING, State.DONE]).delete()
 
 
 def pixels_of(photo: Photo) -> Image.Image:
