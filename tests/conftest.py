@@ -12,6 +12,7 @@ import django  # noqa: E402
 import hypothesis  # noqa: E402
 import pytest  # noqa: E402
 
+from indexing.networks.dino import shared_dino  # noqa: E402
 from indexing.networks.siglip import shared_siglip  # noqa: E402
 from tests.support import Home  # noqa: E402
 
@@ -25,6 +26,12 @@ def network():
     """The real network, downloaded and tuned on first use."""
     shared_siglip().compile()
     return shared_siglip()
+
+
+@pytest.fixture(scope="session")
+def dino():
+    shared_dino().compile()
+    return shared_dino()
 
 
 @pytest.fixture

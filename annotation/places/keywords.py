@@ -13,7 +13,7 @@ from indexing.arrays import unit
 
 _RIDGE, _SHARPNESS, _ROUNDS = 0.7, 14, 2
 # What a piece must score to be more a word's than nobody's.
-_NOBODY = 0.1
+_NOBODY = 0.2
 # Given so many examples, a word is dropped unless the look of a photo ranks them above the rest this often.
 _TESTABLE, _VISIBLE = 6, 0.68
 

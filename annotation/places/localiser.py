@@ -1,9 +1,9 @@
 """Where on a photo each of its tags is."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from PIL import Image
 
@@ -11,6 +11,7 @@ from annotation.labels import LabelSet
 from annotation.lexicon.placeless import placeless_words
 from annotation.places.keywords import guesses
 from annotation.places.lessons import Lessons
+from annotation.places.sharing import NOTHING, SIDE, Heat, share_out
 from annotation.places.teachers import Candidates
 from annotation.places.transfer import Transfer
 from annotation.regions.geometry import Shape
@@ -22,20 +23,8 @@ from indexing.stores.base import Store
 
 # Photos with regions that teach each word, and how many words are worked out together.
 _TEACHERS, _BATCH = 8, 12
-# Words that were not asked about compete for the photo too, and so does showing nothing, at these weights.
-_RIVALS, _UNASKED, _BACKGROUND = 6, 0.4, 0.4
-# A word claims a pixel by its heat times this power of its score.
-_TRUST = 0.3
-# Under the first heat a pixel is never a word's. Over the second it is, whatever else it is too.
-_FAINT, _PLAIN = 0.12, 0.75
-# Without a region to say otherwise, a word that fills this share of a photo describes it as a whole.
-_EVERYWHERE = 0.9
-# The least share of a photo that is worth an outline.
-_SPECK = 0.001
-# For a word that is surely there, a peak of this heat counts in full.
-_WEAKEST = 0.08
-# Outlines are traced at this many pixels a side, and drawn to the photo's edges within this radius.
-_SIDE, _RADIUS = 192, 9
+# So many words that were not asked about compete for the photo too.
+_RIVALS = 6
 
 
 @dataclass(frozen=True)
@@ -49,7 +38,7 @@ class View:
 
     @classmethod
     def of(cls, photo: Decoded) -> "View":
-        pixels = np.asarray(photo.image.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR))
+        pixels = np.asarray(photo.image.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
         return cls(photo.width, photo.height, pixels, patch_vectors(photo.image, FINE))
 
 
@@ -72,42 +61,16 @@ class Localiser:
 
         `scores` has the chance that the photo shows each word. Nothing is learned from the photos in `without`.
         """
-        margins = self.margins(view, scores, labels, without)
+        margins = share_out(self.heats(view, scores, labels, without), scores, view.pixels)
         shapes = {word: tidy(contour(margin, (0, 0, view.width, view.height))) for word, margin in margins}
         return {word: shape for word, shape in shapes.items() if shape.area}
 
-    def margins(
-        self, view: View, scores: Mapping[str, float], labels: Sequence[LabelSet], without: Collection[int] = ()
-    ) -> Iterator[tuple[str, np.ndarray]]:
-        """For each word that is somewhere, a square grid that is above zero there."""
-        words = _placeable(labels, scores, without)
-        heats, drawn = self._heats(view.patches, words, labels, without)
-        # A small thing warms its patches only a little. If it is known to be there, it is where they are warmest.
-        for word in heats.keys() & words:
-            heats[word] /= np.clip(heats[word].max(), 1 - (1 - _WEAKEST) * scores[word] ** _TRUST, 1)
-        sharpen = cv2.ximgproc.createGuidedFilter(view.pixels, _RADIUS, 100).filter
-        maps = {
-            word: sharpen(cv2.resize(heat.reshape(FINE, FINE), (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC))
-            for word, heat in heats.items()
-            if heat.max() > _FAINT
-        }
-        weights = {word: (scores[word] + 1e-3) ** _TRUST for word in words} | {None: _BACKGROUND}
-        claims = {word: heat * weights.get(word, _UNASKED) for word, heat in maps.items()}
-        second, first = np.sort([*claims.values(), *np.zeros((2, _SIDE, _SIDE), np.float32)], axis=0)[-2:]
-        for word in (word for word in words if word in maps):
-            lead = claims[word] - np.where(claims[word] == first, second, first)
-            margin = np.maximum(np.minimum(lead, maps[word] - _FAINT), maps[word] - _PLAIN)
-            share = (margin > 0).mean()
-            if share >= _SPECK and (word in drawn or share < _EVERYWHERE):
-                yield word, margin
-
-    def _heats(
-        self, patches: np.ndarray, words: list[str], labels: Sequence[LabelSet], without: Collection[int]
-    ) -> tuple[dict[str | None, np.ndarray], set[str]]:
-        """Of the words and their rivals, with None for the background; and which were learned from regions."""
-        query = merge(patches)
-        heats: dict[str | None, np.ndarray] = {}
-        drawn: set[str] = set()
+    def heats(
+        self, view: View, words: Collection[str], labels: Sequence[LabelSet], without: Collection[int] = ()
+    ) -> dict[str, Heat]:
+        """Of those words that something teaches, of their rivals, and of `NOTHING`."""
+        query, words = merge(view.patches), _placeable(labels, words, without)
+        heats: dict[str, Heat] = {}
         for start in range(0, len(words), _BATCH):
             batch = words[start : start + _BATCH]
             candidates = Candidates(labels, batch, without)
@@ -116,14 +79,15 @@ class Localiser:
             lessons = Lessons(teachers, self.index.pieces(teachers))
             if not lessons.photos:
                 continue
-            rivals = [] if start else _rivals(lessons, query.vectors, words)
+            rivals = [] if heats else _rivals(lessons, query.vectors, words)
             guessed = guesses(lessons, [*candidates.scarce, *rivals]) if candidates.scarce else {}
             taught = [word for word in (*batch, *rivals) if word in lessons.drawn or word in guessed]
             answers = [lessons.about(word, guessed.get(word)) for word in taught] + [lessons.background()]
-            found = Transfer(query.vectors, lessons.vectors, answers)(patches)
-            heats = dict(zip([*taught, None], np.ascontiguousarray(found.T), strict=True)) | heats
-            drawn.update(lessons.drawn)
-        return heats, drawn
+            transfer = Transfer(query.vectors, lessons.vectors, answers)
+            grids = transfer(view.patches).T.reshape(-1, FINE, FINE)
+            for word, grid, known in zip([*taught, NOTHING], grids, transfer.known.tolist(), strict=True):
+                heats.setdefault(word, Heat(grid, known, drawn=word in lessons.drawn))
+        return heats
 
 
 def _placeable(labels: Sequence[LabelSet], words: Collection[str], without: Collection[int]) -> list[str]:
@@ -134,9 +98,7 @@ def _placeable(labels: Sequence[LabelSet], words: Collection[str], without: Coll
 
 def _rivals(lessons: Lessons, query: np.ndarray, asked: Collection[str]) -> list[str]:
     """The other words of the photos whose pieces are most like the query's."""
-    votes: dict[str, int] = {}
-    for owner in lessons.owners[(query @ lessons.vectors.T).argmax(1)]:
-        for word in lessons.keywords[owner]:
-            votes[word] = votes.get(word, 0) + 1
+    owners = lessons.owners[(query @ lessons.vectors.T).argmax(1)]
+    votes = Counter(word for owner in owners for word in lessons.keywords[owner])
     others = (word for word in votes if word not in asked and (word in lessons.drawn or word not in placeless_words()))
     return sorted(others, key=lambda word: (-votes[word], word))[:_RIVALS]

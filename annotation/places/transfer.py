@@ -28,8 +28,9 @@ class Transfer:
         rows = np.unique(np.hstack([largest(closeness, count), *(r[largest(closeness[r], _EXAMPLES)] for r in own)]))
         self._vectors, targets, noise = vectors[rows], targets[:, rows], noise[:, rows]
         kernel = self._kernel(self._vectors)
-        # For each word, the share of these pieces that anything is known of.
-        self.known = np.isfinite(noise).mean(1, dtype=np.float32)
+        # For each word, of the pieces that are not known to show it, the share that are known not to.
+        others = targets < 0.5
+        self.known = ((others & np.isfinite(noise)).sum(1) / others.sum(1).clip(1)).astype(np.float32)
 
         self._weights = np.zeros(targets.shape, np.float32)
         groups: dict[bytes, list[int]] = {}  # Words that are known alike share a solve.
