@@ -1,25 +1,25 @@
 """What `annor doctor` looks at. A check returns what it found, or raises an error that says what to do."""
 
+import shlex
 import shutil
 import tempfile
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.core.files.storage import default_storage
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 from PIL import ImageOps
 
 from annor_web.failures import plain_message
 from annor_web.jobs import runner
-from annor_web.jobs.models import UNFINISHED, Job, State
+from annor_web.jobs.models import GIVEN_UP, UNFINISHED, Job
 from annor_web.library import files
 from annor_web.library.intake import request_tags
 from annor_web.library.models import Photo
 from annor_web.tagging import generations
 from annor_web.tagging.model import model_state
 from annor_web.tagging.models import INDEX_FORMAT
-from annor_web.tagging.parts import PARTS, Part, forget
+from annor_web.tagging.parts import PARTS, Part, forget, kept_photos
 from annor_web.tagging.taggers import tagger
 from indexing.errors import AnnorError
 from indexing.networks.dino import COARSE, shared_dino
@@ -29,6 +29,7 @@ from indexing.networks.sessions import Network, gpu_providers
 from indexing.networks.siglip import shared_siglip
 from indexing.patch_index import cut, mean_of
 from indexing.photos.decode import decode
+from indexing.photos.files import printable
 from indexing.photos.samples import sample_path
 
 MIN_FREE_GB = 1
@@ -60,10 +61,21 @@ def database() -> str:
 
 
 def photos() -> str:
-    stored = Photo.objects.values_list("key", "name")
-    if lost := [name for key, name in stored if not default_storage.exists(files.name_of(key, files.ORIGINAL))]:
+    if lost := files.lost_originals():
         raise AnnorError(f"Originals missing from {settings.MEDIA_ROOT}: {len(lost):,}, such as {lost[0]}.")
-    return f"{len(stored):,}, each with its original"
+    return f"{Photo.objects.count():,}, none missing from the storage"
+
+
+def in_place() -> str:
+    lying = Photo.objects.filter(dataset__binned=None).exclude(path="")
+    if troubled := [(photo, cause) for photo in lying.iterator() if (cause := files.trouble(photo))]:
+        photo, cause = troubled[0]
+        mend = f"annor import FOLDER --in-place --dataset {shlex.quote(photo.dataset.name)}"
+        raise AnnorError(
+            f"Originals missing or changed: {len(troubled):,}, such as {printable(files.location(photo))}. {cause} "
+            f"`{mend}` lists them, and finds those that moved."
+        )
+    return f"{lying.count():,} originals lie outside the home, each as it was"
 
 
 def index() -> str:
@@ -78,7 +90,7 @@ def index() -> str:
 def jobs() -> str:
     stuck = _stuck()
     if first := stuck.first():
-        job = Job.objects.filter(subject=first.pk, kind__in=[part.kind for part in PARTS], state=State.FAILED).last()
+        job = Job.objects.filter(subject=first.pk, kind__in=[part.kind for part in PARTS], state__in=GIVEN_UP).last()
         raise AnnorError(f"Failed photos: {stuck.count():,}, such as {first.name}: {job and job.error} {_MEND}")
     return f"{Job.objects.filter(state__in=UNFINISHED).count():,} waiting, none failed"
 
@@ -119,7 +131,7 @@ def places() -> str:
 
 def run_checks() -> list[Finding]:
     findings = []
-    for check in (home, database, photos, index, jobs, model, outlines, places):
+    for check in (home, database, photos, in_place, index, jobs, model, outlines, places):
         try:
             findings.append(Finding(check.__name__, True, check()))
         except Exception as error:
@@ -130,15 +142,22 @@ def run_checks() -> list[Finding]:
 def mend() -> int:
     """Make the index match the records. Returns the number of photos that were queued again."""
     indexed = set().union(*(tagger(part.method).indexed() for part in PARTS))
-    forget(indexed - set(Photo.objects.values_list("pk", flat=True)))
+    forget(indexed - set(kept_photos().values_list("pk", flat=True)))
+    queued = queue_unindexed()
+    runner.drain()
+    return queued
+
+
+@transaction.atomic
+def queue_unindexed() -> int:
+    """Queue the photos that failed or that the index lacks, and count them."""
     broken = set(_stuck().values_list("pk", flat=True))
     for part in PARTS:
         for pk in _unindexed(part):
-            Photo.objects.filter(pk=pk).update(**part.undone)
+            Photo.with_bin.filter(pk=pk).update(**part.undone)
             broken.add(pk)
     for pk in broken:
         request_tags(Photo(pk=pk), wake_workers=False)
-    runner.drain()
     return len(broken)
 
 
@@ -156,4 +175,4 @@ def _stuck() -> QuerySet[Photo]:
 
 
 def _unindexed(part: Part) -> set[int]:
-    return set(Photo.objects.filter(**part.done).values_list("pk", flat=True)) - tagger(part.method).indexed()
+    return set(kept_photos().filter(**part.done).values_list("pk", flat=True)) - tagger(part.method).indexed()

@@ -6,7 +6,20 @@ import sys
 
 import click
 
-from annor_web.cli import doctor, evaluate, evaluate_search, importing, reindex, search, serving, tagging, users
+from annor_web.cli import (
+    admin,
+    backup,
+    doctor,
+    evaluate,
+    evaluate_search,
+    exporting,
+    importing,
+    reindex,
+    search,
+    serving,
+    tagging,
+    users,
+)
 from annor_web.failures import plain_message
 
 
@@ -20,11 +33,16 @@ for command in (
     serving.serve,
     serving.worker,
     importing.import_,
+    exporting.export,
     tagging.tag,
     search.search,
     reindex.reindex,
+    admin.words,
+    admin.jobs,
     evaluate.evaluate,
     users.user,
+    backup.backup,
+    backup.restore,
     doctor.doctor,
 ):
     annor.add_command(command)

@@ -1,4 +1,5 @@
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,14 +20,24 @@ if TYPE_CHECKING:
 @click.option("--top", metavar="N", type=click.IntRange(1), help="Give the N best tags, however unsure.")
 @options.vocabulary
 @click.option("--regions", is_flag=True, help="Give the outline of each tag that has a place.")
+@click.option("--write-xmp", is_flag=True, help="Add the tags to each photo's XMP sidecar, as machine tags.")
+@click.option("--lightroom", is_flag=True, help="Name new sidecars a.xmp, as Lightroom does, and not a.jpg.xmp.")
 @options.as_json
 def tag(
-    paths: list[Path], method: str, top: int | None, vocabulary: list[str] | None, regions: bool, as_json: bool
+    paths: list[Path],
+    method: str,
+    top: int | None,
+    vocabulary: list[str] | None,
+    regions: bool,
+    write_xmp: bool,
+    lightroom: bool,
+    as_json: bool,
 ) -> None:
     """Tag photos, or folders of them, from the shared datasets' labels. No photo is stored."""
     files, skipped = options.photo_files(paths)
     output.note_skipped(skipped)
     set_up()
+    from annor_web.exchange.sidecars import with_sidecar
     from annor_web.library.access import teaching_datasets
     from annor_web.library.labels import in_force
     from annor_web.tagging.files import tag_files
@@ -34,12 +45,13 @@ def tag(
 
     if part_of(method) is EMBEDDINGS:
         output.prepare_model()
-    elif not in_force().filter(photo__dataset__in=teaching_datasets(None)).exists():
+    elif not in_force().filter(photo__dataset__in=teaching_datasets(None), photo__binned=None).exists():
         output.note(f"{method} learns from labelled photos alone, and no shared dataset has any. See `annor import`.")
     output.note(incompleteness(part_of(method), teaching_datasets(None), labelled=True))
     prepare_regions(method, regions)
     with output.progress("Tagging", len(files), disable=sys.stdout.isatty()) as bar:
-        for result in tag_files(files, method, top, vocabulary, regions):
+        results = tag_files(files, method, top, vocabulary, regions)
+        for result in map(partial(with_sidecar, short_name=lightroom), files, results) if write_xmp else results:
             bar.update()
             if isinstance(result, Skipped):
                 skipped.append(result)

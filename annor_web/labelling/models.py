@@ -103,6 +103,8 @@ class Task(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="tasks", db_index=False)
     photo = models.ForeignKey(Photo, models.SET_NULL, null=True, related_name="tasks")
+    # Holds the photo instead, while that is in the bin or too private for the campaign.
+    parked = models.ForeignKey(Photo, models.SET_NULL, null=True, related_name="+")
     width = models.IntegerField()
     height = models.IntegerField()
     position = models.FloatField()
@@ -151,7 +153,7 @@ class Assignment(models.Model):
     # What was asked, so that later changes to the campaign cannot refuse the answer.
     words = models.JSONField(null=True)
     add_words = models.BooleanField()
-    # The regions that were proposed to the worker. Null until they ask.
+    # The regions that were proposed to the worker. Null while a job works them out.
     proposals = models.JSONField(null=True)
     started = models.DateTimeField()
     # Set while it is leased.
@@ -202,7 +204,7 @@ class Submission(models.Model):
 
 
 class Region(models.Model):
-    """One object on a photo. Like labels, rows are added and withdrawn, never rewritten."""
+    """One object on a photo. Like labels, rows are added and withdrawn; only a rename or a merge rewrites them."""
 
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="regions")
     word = models.CharField(max_length=100)
@@ -220,6 +222,9 @@ class Region(models.Model):
     withdrawn = models.DateTimeField(null=True)
     # A person withdrew it, so its source may not bring it back.
     overruled = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["word", "photo"])]
 
     def __str__(self) -> str:
         return f"region of {self.word}"

@@ -1,11 +1,10 @@
 """Taking a photo in. Uploads and imports both come through here."""
 
-import hashlib
 import io
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 from django.db import IntegrityError, transaction
 from PIL import Image
@@ -13,8 +12,11 @@ from PIL import Image
 from annor_web.accounts.models import User
 from annor_web.jobs import queue
 from annor_web.jobs.models import Job
-from annor_web.library import changes, files
+from annor_web.library import changes, files, removal
+from annor_web.library.details import details_of, set_details
+from annor_web.library.imported import import_keywords
 from annor_web.library.models import Dataset, Photo, Status
+from annotation.formats.embedded import read_embedded
 from indexing.photos.decode import check_size, decode
 
 MAX_NAME = 1000
@@ -43,7 +45,15 @@ def uploads_of(user: User) -> Dataset:
 def upload(dataset: Dataset, name: str, file: IO[bytes]) -> Intake:
     # Each photo queues behind the dataset's own backlog, so one member's folder never holds up another.
     backlog = dataset.photos.filter(status=Status.WAITING).count()
-    return take_in(dataset, name, file, lambda photo: request_tags(photo, queue.URGENT + backlog))
+    keywords, details = read_embedded(file)
+
+    def then(photo: Photo) -> Jobs:
+        if keywords:
+            import_keywords({(photo, ""): dict.fromkeys(keywords, True)})
+        set_details(photo, details_of(photo).over(details))
+        return request_tags(photo, queue.URGENT + backlog)
+
+    return take_in(dataset, name, file, then)
 
 
 def request_tags(photo: Photo, priority: int = queue.URGENT, wake_workers: bool = True) -> Jobs:
@@ -59,23 +69,24 @@ def request_tags(photo: Photo, priority: int = queue.URGENT, wake_workers: bool 
     return jobs
 
 
-def take_in(dataset: Dataset, name: str, file: IO[bytes], then: Callable[[Photo], Jobs]) -> Intake:
-    """Check and store a photo. `then` runs in the transaction that records it. A bad file leaves nothing."""
+def take_in(dataset: Dataset, name: str, file: IO[bytes], then: Callable[[Photo], Jobs], **fields: Any) -> Intake:
+    """Check and store a photo. `then` runs in the transaction that records it. A bad file leaves nothing.
+
+    A new photo is given `fields`. With a `path` among them, its original is not copied.
+    """
     size = file.seek(0, io.SEEK_END)
     check_size(size)
-    file.seek(0)
-    digest = hashlib.sha256()
-    while chunk := file.read(2**20):
-        digest.update(chunk)
+    digest = files.checksum(file)
     name = name[-MAX_NAME:]
-    same = dataset.photos.filter(sha256=digest.hexdigest())
-    if not same.exists():
+    same = dataset.photos.filter(sha256=digest)
+    if not (same.exists() or removal.take_back(dataset, digest, file)):
         with files.decoding:
             decoded = decode(file)
-        photo = Photo(dataset=dataset, name=name, sha256=digest.hexdigest(), key=uuid.uuid4().hex, size=size)
+        photo = Photo(dataset=dataset, name=name, sha256=digest, key=uuid.uuid4().hex, size=size, **fields)
         photo.width, photo.height, photo.media_type = decoded.width, decoded.height, decoded.media_type
         try:
-            files.save(photo.key, files.ORIGINAL, file)
+            if not photo.path:
+                files.save(photo.key, files.ORIGINAL, file)
             files.save_rendition(photo.key, "thumbnail", decoded.image)
             with transaction.atomic():
                 photo.revision = changes.next_revision(dataset.pk)

@@ -1,23 +1,41 @@
 from django.conf import settings
 from django.db import models
 
+LIVE = models.Q(binned=None)
+
+
+class DatasetsOutsideBin(models.Manager["Dataset"]):
+    def get_queryset(self) -> models.QuerySet["Dataset"]:
+        return super().get_queryset().filter(LIVE)
+
 
 class Dataset(models.Model):
-    """Private to its owner, or shared if it has none."""
+    """Private to its owner, or shared if it has none. In the bin it hides its photos, whose own rows do not change."""
 
     name = models.CharField(max_length=100)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="datasets")
+    # Whose it was before it was shared, and is again if it is made private.
+    shared_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     note = models.TextField(default="")
     teaches = models.BooleanField(default=True)
     # The words for which a covered photo's silence means "no". Empty unless the dataset is complete.
     exhaustive = models.JSONField(default=list)
     # Counts changes to its photos and labels, so that every process can tell what it has not seen.
     revision = models.BigIntegerField(default=0)
+    # How many photos it has with an id up to `tallied_to`.
+    tally = models.BigIntegerField(default=0)
+    tallied_to = models.BigIntegerField(default=0)
+    binned = models.DateTimeField(null=True)
+    # The bin was emptied, and a job is removing it for good.
+    erasing = models.BooleanField(default=False)
+
+    objects = DatasetsOutsideBin()
+    with_bin = models.Manager["Dataset"]()
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["owner", "name"], name="own_dataset_name"),
-            models.UniqueConstraint(fields=["name"], condition=models.Q(owner=None), name="shared_dataset_name"),
+            models.UniqueConstraint(fields=["owner", "name"], condition=LIVE, name="own_dataset_name"),
+            models.UniqueConstraint(fields=["name"], condition=LIVE & models.Q(owner=None), name="shared_dataset_name"),
         ]
 
     def __str__(self) -> str:
@@ -32,7 +50,7 @@ class Status(models.TextChoices):
 
 class OutsideBin(models.Manager["Photo"]):
     def get_queryset(self) -> models.QuerySet["Photo"]:
-        return super().get_queryset().filter(binned=None)
+        return super().get_queryset().filter(LIVE).exclude(dataset__in=Dataset.with_bin.exclude(LIVE))
 
 
 class Photo(models.Model):
@@ -44,6 +62,9 @@ class Photo(models.Model):
     sha256 = models.CharField(max_length=64)
     # Names its files in the storage.
     key = models.CharField(max_length=32, unique=True)
+    # Set if its original stays in the owner's folder: where, percent-encoded, and its time in nanoseconds.
+    path = models.TextField(default="")
+    modified = models.BigIntegerField(null=True)
     media_type = models.CharField(max_length=30)
     size = models.BigIntegerField()
     width = models.IntegerField()
@@ -64,16 +85,20 @@ class Photo(models.Model):
     revision = models.BigIntegerField(default=0)
     created = models.DateTimeField(auto_now_add=True)
     binned = models.DateTimeField(null=True)
+    erasing = models.BooleanField(default=False)
 
     objects = OutsideBin()
     with_bin = models.Manager["Photo"]()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["dataset", "sha256"], name="one_photo_for_same_bytes")]
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "sha256"], condition=LIVE, name="one_photo_for_same_bytes")
+        ]
         indexes = [
             models.Index(fields=["dataset", "revision"]),
             models.Index(fields=["dataset", "status"]),
             models.Index(fields=["dataset", "described"]),
+            models.Index(fields=["dataset", "sha256"], condition=models.Q(binned__isnull=False), name="photos_in_bin"),
         ]
 
     def __str__(self) -> str:
@@ -108,27 +133,37 @@ class Origin(models.IntegerChoices):
 
 
 class Label(models.Model):
-    """One yes or no about a word. Rows are added and withdrawn, never rewritten."""
+    """One yes or no about a word. Rows are added and withdrawn; only a rename or a merge rewrites them."""
 
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="labels")
     word = models.CharField(max_length=100)
     present = models.BooleanField()
     origin = models.SmallIntegerField(choices=Origin)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    # For a keyword from a table: which table, and under which file name. Importing that again replaces it.
+    # For an imported keyword: which label file, and under which photo name. Importing that again replaces it.
     source = models.TextField(default="")
     created = models.DateTimeField(auto_now_add=True)
     withdrawn = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["word", "photo"])]
 
     def __str__(self) -> str:
         return f"{self.word}: {'yes' if self.present else 'no'}"
 
 
 class WordRule(models.Model):
-    """`word` is an alias of `means` or, if that is empty, hidden."""
+    """`word` is an alias of `means` or, if that is empty, hidden. An alias of private words is its `owner`'s alone."""
 
-    word = models.CharField(max_length=100, unique=True)
+    word = models.CharField(max_length=100)
     means = models.CharField(max_length=100, default="")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["word", "owner"], name="own_word_rule"),
+            models.UniqueConstraint(fields=["word"], condition=models.Q(owner=None), name="site_word_rule"),
+        ]
 
     def __str__(self) -> str:
         return self.word

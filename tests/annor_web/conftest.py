@@ -6,6 +6,7 @@ from rest_framework.test import APIClient
 
 from annor_web.accounts.users import add_token, add_user
 from annor_web.jobs import runner
+from annor_web.library import changes
 from annor_web.library.models import Dataset, Label, Origin, Photo
 from annor_web.search import shelves
 from annor_web.tagging import knowledge, taggers
@@ -44,6 +45,17 @@ class Person(APIClient):
 
     def call(self, method, path, **body):
         return getattr(self, method)(f"/api/v1{path}", body, format="json")
+
+    def results(self, path):
+        return self.get(f"/api/v1{path}").json()["results"]
+
+    def datasets(self):
+        return {each["name"]: each for each in self.results("/datasets")}
+
+    def said(self, photo):
+        """What people have said about a photo's words."""
+        found = self.photo(photo)
+        return {tag["tag"]: bool(tag["score"]) for tag in found["tags"] + found["rejected"] if tag["time"]}
 
     def regions(self, photo):
         return self.get(f"/api/v1/photos/{photo}/regions").json()["results"]
@@ -99,13 +111,14 @@ def worker():
 @pytest.fixture
 def shared(tmp_path):
     """Imports a folder, and gives its photos' ids by name."""
-    from annor_web.library.importing import import_photos, shared_dataset
-    from annotation.formats.folder import read_folder
+    from annor_web.exchange.importing.datasets import shared_dataset
+    from annor_web.exchange.importing.photos import import_photos
+    from annotation.formats.registry import read_collection
     from tests.photos import write_folder
 
     def load(keywords, shots=(0,), complete=True, name="shared"):
         dataset = shared_dataset(name)
-        import_photos(read_folder(write_folder(tmp_path / name, keywords, shots)), dataset, complete)
+        import_photos(read_collection(write_folder(tmp_path / name, keywords, shots)), dataset, complete)
         return dict(dataset.photos.values_list("name", "pk"))
 
     return load
@@ -131,6 +144,7 @@ def herd():
             for photo in photos
             for word in ("cow", "grass")
         )
+        changes.announce_all(dataset.pk, [photo.pk for photo in photos])
         return photos
 
     return add
