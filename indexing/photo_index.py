@@ -32,16 +32,15 @@ class PhotoIndex:
     def add(self, images: Mapping[int, Image.Image]) -> None:
         """Index photos by id, passing over those already there."""
         done = self._store.get(DONE, images.keys())
-        new = {photo: describe(image) for photo, image in images.items() if photo not in done}
-        if new:
-            visterms = {photo: describe_visterms(images[photo], new[photo].parts.visterms).pack() for photo in new}
-            self._store.put(_VISTERMS, visterms)
-            self.insert(new)
+        self.insert({photo: describe(image) for photo, image in images.items() if photo not in done}, images)
 
-    def insert(self, photos: Mapping[int, Description]) -> None:
-        """Index photos that are already described."""
+    def insert(self, photos: Mapping[int, Description], images: Mapping[int, Image.Image] | None = None) -> None:
+        """Index photos that are already described. Without their `images`, regions on them will teach nothing."""
         if not photos:
             return
+        if images:
+            cuts = {photo: describe_visterms(images[photo], found.parts.visterms) for photo, found in photos.items()}
+            self._store.put(_VISTERMS, {photo: pieces.pack() for photo, pieces in cuts.items()})
         # Features go in before entries and come out after them: they are how entries are found for removal.
         self._store.put(_PARTS, {photo: found.parts.pack() for photo, found in photos.items()})
         layouts = {photo: layout(found.parts.sketch).astype("<i2").tobytes() for photo, found in photos.items()}

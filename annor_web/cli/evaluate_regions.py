@@ -67,7 +67,7 @@ def regions(
     output.emit(
         as_json,
         {"method": method, "labelled": report.photos, "regions": report.regions, **asdict(found)},
-        f"{method}, from {output.count(report.photos, 'labelled photo')} with {output.count(report.regions, 'region')}, "
+        f"{method}, from {output.count(report.photos, 'photo')} with {output.count(report.regions, 'region')}, "
         f"on {output.count(found.photos, 'photo')}, over {output.count(found.words, 'word')}:\n"
         f"mean IoU {found.mean_iou:.3f} over labelled pixels, {found.mean_iou_all_pixels:.3f} over all  "
         f"pixel accuracy {found.pixel_accuracy:.3f}",

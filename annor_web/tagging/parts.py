@@ -94,7 +94,7 @@ class Features(Part):
         fresh, old = index.description(image), index.parts([photo]).get(photo)
         if old and old.pack() != fresh.parts.pack():  # Its old entries can be found only through its old features.
             index.remove([photo])
-        index.insert({photo: fresh})
+        index.insert({photo: fresh}, {photo: image})
 
 
 EMBEDDINGS, FEATURES = PARTS = Embeddings(), Features()

@@ -14,7 +14,7 @@ from annor_web.library import files
 from annor_web.library.models import Photo
 from annor_web.tagging import generations
 from annor_web.tagging.models import Generation
-from annor_web.tagging.parts import forget, pixels_of
+from annor_web.tagging.parts import forget, kept_photos, pixels_of
 from annor_web.tagging.taggers import store_of
 from annor_web.threads import in_threads
 from indexing.errors import AnnorError
@@ -30,12 +30,14 @@ REST = timedelta(minutes=10)
 
 
 class Patches(Handler):
+    title, about, per_photo = "Patches, for regions and outlines", Photo, True
+
     def run(self, job: Job) -> None:
         add(job.subject, generations.live())
 
     def commit(self, job: Job) -> None:
-        if not Photo.with_bin.filter(pk=job.subject).exists():
-            forget([job.subject])  # It was deleted meanwhile.
+        if not kept_photos().filter(pk=job.subject).exists():
+            forget([job.subject])  # It was erased meanwhile.
 
 
 def patch_index(which: Generation | None = None) -> PatchIndex:
@@ -43,7 +45,7 @@ def patch_index(which: Generation | None = None) -> PatchIndex:
 
 
 def add(pk: int, into: Collection[Generation]) -> None:
-    if photo := Photo.with_bin.filter(pk=pk).first():
+    if photo := kept_photos().filter(pk=pk).first():
         require(shared_dino)
         with files.decoding:
             image = pixels_of(photo)
@@ -77,7 +79,7 @@ def request(photos: Collection[int]) -> tuple[int, str]:
     return coming, _failed(ordered).values_list("error", flat=True).last() or ""
 
 
-def carry_over(new: Generation) -> None:
+def carry_over(new: Generation, progress: Callable[[int, int, str], object]) -> None:
     """Give a generation that is being built what the serving one has. A photo that fails is done on next need."""
 
     def attempt(pk: int) -> None:
@@ -88,9 +90,9 @@ def carry_over(new: Generation) -> None:
 
     if todo := patch_index().indexed() - patch_index(new).indexed():
         attempt(todo.pop())  # Alone, in case the network must be set up.
-        if shared_dino().is_compiled():
-            list(in_threads(attempt, sorted(todo)))
-    patch_index(new).remove(patch_index(new).indexed() - set(Photo.with_bin.values_list("pk", flat=True)))
+        for done, _ in enumerate(in_threads(attempt, sorted(todo) if shared_dino().is_compiled() else []), 1):
+            progress(done, len(todo), "patches")
+    patch_index(new).remove(patch_index(new).indexed() - set(kept_photos().values_list("pk", flat=True)))
 
 
 @transaction.atomic

@@ -99,7 +99,7 @@ def rebuild(progress: Progress = lambda done, total, step: None) -> Outcome:
         for done, indexed in enumerate(in_threads(lambda each: _index(*each, new), sorted(missing.items())), had + 1):
             outcome.count(indexed)
             progress(done, len(everything), "photos")
-        patches.carry_over(new)
+        patches.carry_over(new, progress)
         if not outcome.skipped and _matches_records(new):
             _embed_words(new, progress)
             generations.switch_to(new)

@@ -13,7 +13,8 @@ from indexing.arrays import unit
 
 _RIDGE, _SHARPNESS, _ROUNDS = 0.7, 14, 2
 # What a piece must score to be more a word's than nobody's.
-_NOBODY = 0.2
+_NOBODY = 0.15
+_FAINTEST = 0.2
 # Given so many examples, a word is dropped unless the look of a photo ranks them above the rest this often.
 _TESTABLE, _VISIBLE = 6, 0.68
 
@@ -39,6 +40,9 @@ def guesses(lessons: Lessons, words: Sequence[str]) -> dict[str, np.ndarray]:
         shares /= shares.sum(1, keepdims=True)
         shares[:, :-1] /= (members @ shares[:, :-1] + 0.05)[lessons.owners]
     shares /= shares.sum(1, keepdims=True)
+    # Words that always come together have split their pieces, and each should have them in full.
+    peaks = np.maximum.reduceat(shares, np.flatnonzero(np.diff(lessons.owners, prepend=-1)))
+    shares /= peaks.clip(_FAINTEST)[lessons.owners]
 
     left_out = targets - weights / inverse.diagonal()[:, None]
     columns = {word: every.index(word) for word in words if word in every}

@@ -4,7 +4,7 @@ from annor_web.jobs import runner
 from annor_web.jobs.models import Job
 from annor_web.library import files
 from annor_web.library.models import Photo
-from annor_web.tagging import generations, patches
+from annor_web.tagging import patches
 from annor_web.tagging import reindex as reindexing
 from annor_web.tagging.places import places_of
 from indexing.networks.dino import shared_dino
@@ -92,16 +92,17 @@ def test_tagging_without_regions_makes_no_patches(member, shared):
     assert not Job.objects.filter(kind=patches.KIND).exists()
 
 
-def test_patches_follow_a_reindex_and_a_deletion(member, pair, monkeypatch):
-    monkeypatch.setattr(reindexing, "GRACE", 0)
+def test_patches_follow_a_reindex_and_a_deletion(member, pair):
     upload(member, (), "brick")
-    before, old = answer(member, pair[1]), generations.serving()
-    assert reindexing.reindex().switched
-    assert (patches.patch_index().indexed(), patches.patch_index(old).indexed()) == (set(pair), set())
+    before = answer(member, pair[1])
+    assert reindexing.rebuild().switched
+    assert patches.patch_index().indexed() == set(pair)
     assert answer(member, pair[1]) == before
     member.delete(f"/api/v1/photos/{pair[0]}")
-    assert patches.patch_index().indexed() == {pair[1]}
     assert not places(member, pair[1])
+    member.delete("/api/v1/bin")
+    runner.drain()
+    assert patches.patch_index().indexed() == {pair[1]}
 
 
 def test_a_request_leaves_most_photos_to_the_workers(member, pair, monkeypatch):
