@@ -5,15 +5,14 @@ from annor_web.tagging import patches
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.taggers import tagger
 from annotation.methods.auto.sightings import WORDS
-from annotation.places.teachers import Candidates
+from annotation.places.teachers import Candidates, outlined_words
 
 
 def all_teachers() -> list[int]:
     """The shared photos whose regions may teach some answer."""
     with current_labels(None) as labels:
-        if not (words := {word for each in labels for drawn in each.outlined.values() for word in drawn}):
-            return []
-        return Candidates(labels, words).with_regions()
+        words = outlined_words(labels)
+        return Candidates(labels, words).with_regions() if words else []
 
 
 def prepare_for(photo: Photo, learner: int) -> str:
@@ -21,7 +20,8 @@ def prepare_for(photo: Photo, learner: int) -> str:
     with current_labels(learner) as labels:
         if not any(len(each.outlined) > (photo.pk in each.outlined) for each in labels):
             return ""
-        words = [each.tag for each in tagger().suggest(photo.pk, labels, top=WORDS)]
+        if len(words := outlined_words(labels)) > WORDS:
+            words = [each.tag for each in tagger().suggest(photo.pk, labels, top=WORDS, vocabulary=words)]
         teachers = Candidates(labels, words).with_regions()
     coming, failure = patches.request([photo.pk, *teachers])
     if failure:

@@ -15,6 +15,7 @@ from annotation.places.sharing import NOTHING, SIDE, Heat, share_out
 from annotation.places.teachers import Candidates
 from annotation.places.transfer import Transfer
 from annotation.regions.geometry import Shape
+from annotation.regions.prompts import Box
 from annotation.regions.tracing import contour, tidy
 from indexing.networks.dino import FINE
 from indexing.patch_index import PatchIndex, merge, patch_vectors
@@ -62,7 +63,7 @@ class Localiser:
         `scores` has the chance that the photo shows each word. Nothing is learned from the photos in `without`.
         """
         margins = share_out(self.heats(view, scores, labels, without), scores, view.pixels)
-        shapes = {word: tidy(contour(margin, (0, 0, view.width, view.height))) for word, margin in margins}
+        shapes = {word: tidy(contour(margin, Box(0, 0, view.width, view.height))) for word, margin in margins}
         return {word: shape for word, shape in shapes.items() if shape.area}
 
     def heats(

@@ -52,6 +52,9 @@ class _Ranking:
             self._ranks[word][photo] = rank
             self._best.pop(word, None)
 
+    def words(self) -> list[str]:
+        return [word for word, ranks in self._ranks.items() if ranks and word != ANY]
+
     def best(self, word: str) -> list[int]:
         if word not in self._best and (ranks := self._ranks.get(word)):
             self._best[word] = heapq.nlargest(self._counts[word], ranks, key=ranks.__getitem__)
@@ -68,6 +71,11 @@ class Roster:
         self._outlined, self._tagged = _Ranking(OUTLINED, OUTLINED), _Ranking(TAGGED, 2 * TAGGED)
         self._refused = _Ranking(REFUSED, 0)
         self._layers: dict[int, dict[str, Layer]] = {}
+
+    def outlined_words(self) -> list[str]:
+        with self._lock:
+            self._follow()
+            return self._outlined.words()
 
     def outlined(self, word: str) -> list[int]:
         with self._lock:

@@ -12,6 +12,11 @@ ENOUGH = 4
 Teachers = dict[int, LabelSet]
 
 
+def outlined_words(labels: Sequence[LabelSet]) -> list[str]:
+    """It costs nothing where there are no regions."""
+    return sorted({word for each in labels if each.outlined for word in roster(each).outlined_words()})
+
+
 class Candidates:
     """For each of `words`, and for `ANY`, the photos that could teach it, apart from those in `without`."""
 

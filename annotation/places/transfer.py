@@ -34,9 +34,9 @@ class Transfer:
 
         self._weights = np.zeros(targets.shape, np.float32)
         groups: dict[bytes, list[int]] = {}  # Words that are known alike share a solve.
-        for word in np.flatnonzero(targets.any(1)):
+        for word in np.flatnonzero(targets.any(1)).tolist():
             groups.setdefault(noise[word].tobytes(), []).append(word)
-        for words in groups.values():
+        for words in map(np.array, groups.values()):
             if len(known := np.flatnonzero(np.isfinite(noise[words[0]]))):
                 system = kernel[known][:, known] + np.diag(noise[words[0], known])
                 solved = cho_solve(cho_factor(system, check_finite=False), targets[np.ix_(words, known)].T)

@@ -19,7 +19,8 @@ def describe_visterms(image: Image.Image, visterms: np.ndarray) -> Pieces:
     rows, columns = len(pixels) // _BLOCK, pixels.shape[1] // _BLOCK
     # Numbers that the square grid has lost are left out.
     numbers, cells = np.unique(visterms, return_inverse=True)
-    masks = (cv2.resize(np.float32(visterms == n), (columns, rows), interpolation=cv2.INTER_AREA) for n in numbers)
+    planes = (visterms == numbers[:, None, None]).astype(np.float32)
+    masks = (cv2.resize(plane, (columns, rows), interpolation=cv2.INTER_AREA) for plane in planes)
     weights = np.array([cv2.GaussianBlur(mask, (0, 0), _BLUR).ravel() for mask in masks])
     weights /= weights.sum(1, keepdims=True)
 

@@ -22,6 +22,8 @@ _CONTEXT = 0.3
 _NONE = 0.1
 # The visterms' say against the whole photo's, where each is known to show the word or not.
 _SAY = 0.5
+# Brings the best share to the scale of the whole photo's estimate.
+_SCALE = 0.9
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ def match_visterms(
         return {}
 
     # The same offsets, in only as many columns as there are photos.
-    context = np.linalg.qr(np.array([offsets[photo] for photo in lessons.photos]).T, "r").T * _CONTEXT**0.5
+    triangle = np.linalg.qr(np.array([offsets[photo] for photo in lessons.photos]).T, "r")
+    context = np.transpose(triangle) * _CONTEXT**0.5
     columns = slice(None) if len(summaries) > 1 else LOCAL if "texture" in summaries else GLOBAL
     scale = (2 / len(summaries)) ** 0.5
     theirs = np.hstack([lessons.vectors[:, columns] * scale, context[lessons.owners]])
@@ -57,6 +60,6 @@ def match_visterms(
     claims = transfer(mine).clip(0) ** 2
     shares = claims / (claims.sum(1, keepdims=True) + _NONE)
     return {
-        word: Seen(0.9 * float(share.max()), _SAY * float(known), (share >= share.max() / 2)[query.cells])
+        word: Seen(_SCALE * float(share.max()), _SAY * float(known), (share >= share.max() / 2)[query.cells])
         for word, share, known in zip(taught, shares.T, transfer.known, strict=True)
     }

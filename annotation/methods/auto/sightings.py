@@ -1,8 +1,8 @@
 """A closer look for words that have regions. One embedding of a whole photo misses what is small in it."""
 
+import heapq
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 from PIL import Image
@@ -10,16 +10,15 @@ from PIL import Image
 from annotation.labels import LabelSet
 from annotation.methods.base import Evidence
 from annotation.places.lessons import Lessons
-from annotation.places.roster import roster
-from annotation.places.teachers import Candidates
+from annotation.places.teachers import Candidates, outlined_words
 from annotation.places.transfer import Transfer
 from indexing.networks.dino import shared_dino
 from indexing.patch_index import PatchIndex, cut
 
 # So many of the likeliest outlined words are looked for, each with so many of its outlined photos.
 WORDS, _TEACHERS = 12, 4
-# A word's log-odds rise by the gain times its hottest piece's heat above a threshold. That is the first where
-# every teaching piece is known to show the word or not, and the second where hardly any is.
+# A word's log-odds rise by the gain times how far its hottest piece, against its own examples, passes a threshold:
+# the first where every teaching piece is known to show the word or not, and the second where hardly any is.
 _GAIN, _THRESHOLDS = 5.5, (0.2, 0.5)
 
 
@@ -42,10 +41,7 @@ def sightings(
 ) -> dict[str, Sighting]:
     """Photos that `index` lacks teach nothing, and a stored photo that it lacks gets no closer look."""
     without = [] if isinstance(photo, Image.Image) else [photo]
-    rosters = [roster(each) for each in labels if each.outlined]
-    ordered = sorted(scores, key=lambda word: -scores[word])
-    outlined = (word for word in ordered if any(set(each.outlined(word)[:2]) - {*without} for each in rosters))
-    words = list(islice(outlined, WORDS))
+    words = heapq.nlargest(WORDS, filter(scores.__contains__, outlined_words(labels)), key=scores.__getitem__)
     if not words:
         return {}
     if isinstance(photo, Image.Image):
