@@ -22,6 +22,8 @@ def look_ahead(campaign_id: int) -> None:
 class Foresee(Handler):
     """Gives each photo a job of its own, so that an upload never waits for more than one."""
 
+    title, about = "Look ahead in a campaign", Campaign
+
     def run(self, job: Job) -> None:
         if Campaign.objects.filter(pk=job.subject, proposals=True).exists():
             require(shared_dino)
@@ -39,6 +41,8 @@ class Foresee(Handler):
 
 
 class Encode(Handler):
+    title, about, per_photo = "Preparing for the editor", Photo, True
+
     def run(self, job: Job) -> None:
         if photo := Photo.objects.filter(pk=job.subject, encoding=None).first():
             require(shared_sam)

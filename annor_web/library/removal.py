@@ -74,13 +74,14 @@ def bin_dataset(dataset: Dataset) -> None:
     drop_jobs(Photo.with_bin.filter(dataset=dataset))
 
 
-@transaction.atomic
 def restore_dataset(dataset: Dataset) -> None:
     """If its name has been taken meanwhile, it is given a number."""
-    taken = {name.lower() for name in Dataset.objects.filter(owner=dataset.owner_id).values_list("name", flat=True)}
-    names = chain([dataset.name], (f"{dataset.name[:92]} ({number})" for number in count(2)))
-    name = next(name for name in names if name.lower() not in taken)
-    if binned_datasets().filter(pk=dataset.pk).update(binned=None, name=name):
+    with transaction.atomic():
+        taken = {name.lower() for name in Dataset.objects.filter(owner=dataset.owner_id).values_list("name", flat=True)}
+        names = chain([dataset.name], (f"{dataset.name[:92]} ({number})" for number in count(2)))
+        name = next(name for name in names if name.lower() not in taken)
+        if not binned_datasets().filter(pk=dataset.pk).update(binned=None, name=name):
+            return
         changes.next_revision(dataset.pk)
         parking.follow(dataset=dataset)
-        request_missing(dataset.photos.all())
+    request_missing(dataset.photos.all())

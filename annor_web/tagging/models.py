@@ -16,6 +16,9 @@ class Generation(models.Model):
 
     stage = models.CharField(max_length=10, choices=Stage)
     format = models.IntegerField()
+    # Processes read a photo's entries once. A new edition makes them read all again, after some were `altered`.
+    edition = models.IntegerField(default=0)
+    altered = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

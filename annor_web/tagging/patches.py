@@ -30,14 +30,14 @@ REST = timedelta(minutes=10)
 
 
 class Patches(Handler):
-    title, about, per_photo = "Patches, for regions and outlines", Photo, True
+    title, about, per_photo = "Patches for regions", Photo, True
 
     def run(self, job: Job) -> None:
         add(job.subject, generations.live())
 
     def commit(self, job: Job) -> None:
         if not kept_photos().filter(pk=job.subject).exists():
-            forget([job.subject])  # It was erased meanwhile.
+            forget([job.subject])  # It was deleted meanwhile.
 
 
 def patch_index(which: Generation | None = None) -> PatchIndex:
@@ -79,7 +79,7 @@ def request(photos: Collection[int]) -> tuple[int, str]:
     return coming, _failed(ordered).values_list("error", flat=True).last() or ""
 
 
-def carry_over(new: Generation, progress: Callable[[int, int, str], object]) -> None:
+def carry_over(new: Generation, progress: Callable[[int, int], object] = lambda done, total: None) -> None:
     """Give a generation that is being built what the serving one has. A photo that fails is done on next need."""
 
     def attempt(pk: int) -> None:
@@ -90,8 +90,9 @@ def carry_over(new: Generation, progress: Callable[[int, int, str], object]) -> 
 
     if todo := patch_index().indexed() - patch_index(new).indexed():
         attempt(todo.pop())  # Alone, in case the network must be set up.
-        for done, _ in enumerate(in_threads(attempt, sorted(todo) if shared_dino().is_compiled() else []), 1):
-            progress(done, len(todo), "patches")
+        if shared_dino().is_compiled():
+            for done, _ in enumerate(in_threads(attempt, sorted(todo)), 1):
+                progress(done, len(todo))
     patch_index(new).remove(patch_index(new).indexed() - set(kept_photos().values_list("pk", flat=True)))
 
 

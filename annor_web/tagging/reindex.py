@@ -15,7 +15,7 @@ from annor_web.jobs import control, leases, queue
 from annor_web.jobs.handlers import Handler
 from annor_web.jobs.models import Job, State
 from annor_web.jobs.progress import report
-from annor_web.library.binned import announce_anywhere
+from annor_web.library.changes import announce
 from annor_web.library.models import Dataset, Label, Photo
 from annor_web.tagging import generations, patches
 from annor_web.tagging.files import warm_up
@@ -60,8 +60,7 @@ def request_reindex(dataset: Dataset | None = None, wake_workers: bool = True) -
 @transaction.atomic
 def discard_reindex() -> None:
     """Give up the reindex of everything, and what it has built."""
-    for job in Job.objects.filter(kind="reindex", subject=0).exclude(state=State.DONE):
-        job.delete()
+    Job.objects.filter(kind="reindex", subject=0).exclude(state=State.DONE).delete()
     generations.discard_half_built()
 
 
@@ -72,7 +71,10 @@ class Reindex(Handler):
 
     def run(self, job: Job) -> None:
         progress = partial(report, job)
-        outcome = _in_place(job, progress) if job.subject else rebuild(progress)
+        try:
+            outcome = _in_place(job, progress) if job.subject else rebuild(progress)
+        finally:
+            generations.publish_alterations()
         job.result = asdict(outcome)
         if outcome.skipped:
             first, more = outcome.skipped[0], len(outcome.skipped) - 1
@@ -99,7 +101,7 @@ def rebuild(progress: Progress = lambda done, total, step: None) -> Outcome:
         for done, indexed in enumerate(in_threads(lambda each: _index(*each, new), sorted(missing.items())), had + 1):
             outcome.count(indexed)
             progress(done, len(everything), "photos")
-        patches.carry_over(new, progress)
+        patches.carry_over(new, lambda done, total: progress(done, total, "photos’ patches"))
         if not outcome.skipped and _matches_records(new):
             _embed_words(new, progress)
             generations.switch_to(new)
@@ -146,10 +148,10 @@ def _index(pk: int, parts: Sequence[Part], new: Generation | None = None) -> boo
 
 
 def _announce(pk: int, parts: Sequence[Part]) -> None:
-    """Other processes hold embeddings in memory, and read again only those of photos that have changed."""
+    """So that other processes take up a photo that the index had lacked."""
     with transaction.atomic():
-        if photo := kept_photos().filter(pk=pk).select_related("dataset").first():
-            announce_anywhere(photo.dataset, [pk], **_fields(part.done for part in parts))
+        if photo := kept_photos().filter(pk=pk).first():
+            announce(photo, **_fields(part.done for part in parts))
     if photo is None:
         forget([pk])
 

@@ -23,14 +23,14 @@ def tagger(method: str = DEFAULT_METHOD, which: Generation | None = None) -> Tag
     """On the serving generation, unless another is named."""
     which = which or generations.serving()
     with _opening:
-        opened = _opened(which.pk)
+        opened = _opened(which.pk, which.edition)
         if method not in opened:
             opened[method] = open_tagger(method, store_of(which))
         return opened[method]
 
 
 @lru_cache(maxsize=2)  # One generation serves, and one may be building.
-def _opened(_generation: int) -> dict[str, Tagger]:
+def _opened(_generation: int, _edition: int) -> dict[str, Tagger]:
     return {}
 
 
