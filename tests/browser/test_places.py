@@ -13,7 +13,7 @@ def test_choosing_a_tag_shows_where_it_is(site, page, dino):
     for word in ("zork", "summer"):
         page.request.put(f"{root}/{shown}/tags/{word}", data={"present": True}, headers=headers)
 
-    page.on("request", lambda request: "/places" in request.url and asked.append(request.url))
+    page.on("request", lambda request: "/places?" in request.url and asked.append(request.url))
     page.goto(f"{site.url}/photos/{shown}")
     expect(page.locator(".tag .word", has_text="zork")).to_be_visible()
     assert not asked

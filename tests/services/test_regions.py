@@ -43,6 +43,6 @@ import sys
 from annor_web.cli import main
 from indexing.networks import sessions
 opened = sessions.open_session
-sessions.open_session = lambda graph, **options: print(graph, file=sys.stderr) or opened(graph, **options)
+sessions.open_session = lambda graph, *rest, **named: print(graph, file=sys.stderr) or opened(graph, *rest, **named)
 main()
 """
