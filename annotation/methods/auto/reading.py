@@ -40,7 +40,8 @@ class Reading:
         column = self.words.index(word)
         weights, yes = self.weights[:, column], self.near.yes[:, column]
         found = [self.inherited[word]] if word in self.inherited else []
-        for row in [*largest(weights * yes, EVIDENCE), *largest(weights, 2)]:
+        examples = np.flatnonzero(yes)
+        for row in [*examples[largest(weights[examples], EVIDENCE)], *largest(weights, 2)]:
             if weights[row] >= MIN_WEIGHT and all(each.photo != self.near.photos[row] for each in found):
                 found.append(Evidence(self.near.photos[row], float(weights[row]), bool(yes[row])))
         return tuple(found)
