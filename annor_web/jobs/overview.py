@@ -46,9 +46,9 @@ def queues() -> list[Queue]:
 
 
 def is_stalled(kind: str) -> bool:
-    """Whether the job at the head of its queue was handed back because of an outage."""
-    head = Job.objects.filter(state=State.WAITING, kind=kind).order_by("priority", "id").first()
-    return bool(head and head.forgiven and head.error)
+    """Whether an outage has sent a job of the kind back. Only those at the head of the queue are ever tried."""
+    heads = (Job.objects.filter(state=state, kind=kind).order_by("priority", "id").first() for state in UNFINISHED)
+    return any(head and head.forgiven and head.error for head in heads)
 
 
 def described(jobs: Iterable[Job]) -> list[Job]:

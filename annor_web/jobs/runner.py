@@ -55,8 +55,8 @@ def next_job(ahead_of: int | None = None) -> int | None:
 def _firsts(kinds: tuple[str, ...]) -> tuple[str, Any]:
     """A query for the first waiting job of each kind. It takes far longer to compile than to run."""
     waiting = Job.objects.filter(state=State.WAITING).order_by("priority", "id").values("pk")
-    firsts = Job.objects.filter(pk__in=[Subquery(waiting.filter(kind=kind)[:1]) for kind in kinds])
-    return firsts.values_list("priority", "id", "kind").query.sql_with_params()
+    firsts: list[Any] = [Subquery(waiting.filter(kind=kind)[:1]) for kind in kinds]
+    return Job.objects.filter(pk__in=firsts).values_list("priority", "id", "kind").query.sql_with_params()
 
 
 def drain(should_stop: Callable[[], bool] = lambda: False) -> None:

@@ -16,10 +16,8 @@ from annor_web.library.serializers import PhotoSerializer
 from annor_web.tagging.copies import find_copies
 from annor_web.tagging.model import model_state, request_model
 from annor_web.tagging.parts import EMBEDDINGS, FEATURES, incompleteness, pixels_of
-from annor_web.tagging.suggestions import learner_for
+from annor_web.tagging.suggestions import WAITING, learner_for
 from indexing.photos.decode import decode, naming
-
-STALLED = "Tagging is waiting for a server that is down. You can go on adding photos and tags."
 
 
 class ModelSerializer(serializers.Serializer):
@@ -101,7 +99,7 @@ def posted_image(request: Request) -> Image.Image:
 
 def _status(request: Request) -> Response:
     waiting = Photo.objects.filter(dataset__in=access.own_and_shared(user_of(request).pk), status=Status.WAITING)
-    notice = STALLED if (count := waiting.count()) and overview.is_stalled(EMBEDDINGS.kind) else ""
+    notice = WAITING if (count := waiting.count()) and overview.is_stalled(EMBEDDINGS.kind) else ""
     return Response(StatusSerializer({"model": model_state(), "waiting": count, "notice": notice}).data)
 
 

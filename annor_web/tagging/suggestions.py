@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from annor_web.accounts.models import User
-from annor_web.jobs.models import UNFINISHED, Job
+from annor_web.jobs.overview import is_stalled
 from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import standing
 from annor_web.library.models import Label, Photo, Status
@@ -20,7 +20,7 @@ from indexing.geometry import Geometry
 
 # How many doubtful suggestions to offer.
 MAYBE = 5
-WAITING = "Tagging is waiting. {}"
+WAITING = "Tagging is waiting for a server that is down. You can go on adding tags."
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,7 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
     )
     part, learner = part_of(method), learner_for(photo, viewer)
     if not part.has(photo):
-        stalled = Job.objects.filter(kind=part.kind, subject=photo.pk, state__in=UNFINISHED).exclude(error="").first()
-        found.notice = WAITING.format(stalled.error) if stalled else "" if part is EMBEDDINGS else NOT_INDEXED_YET
+        found.notice = WAITING if is_stalled(part.kind) else "" if part is EMBEDDINGS else NOT_INDEXED_YET
         return found
     try:
         found.notice = incompleteness(part, teaching_datasets(learner), labelled=True)
@@ -64,8 +63,8 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
         with current_labels(learner) as known:
             confident = suggest(photo.pk, known, method)
             best = suggest(photo.pk, known, method, top=len(labels) + len(confident) + 2 * MAYBE)
-    except OutageError as error:  # People's tags are still worth showing.
-        found.notice = WAITING.format(error)
+    except OutageError:  # People's tags are still worth showing.
+        found.notice = WAITING
         return found
     except AnnorError as error:
         found.error = str(error)

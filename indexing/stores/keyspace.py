@@ -17,7 +17,7 @@ from indexing.errors import OutageError
 from indexing.stores.cluster import Target
 
 Result = TypeVar("Result")
-Row = Sequence[Any]
+Row = tuple[Any, ...]
 
 _IN_FLIGHT = 64
 # Cassandra warns of a batch over more than 10 partitions, or over several that holds more than 5 KiB.

@@ -14,6 +14,7 @@ from annor_web.library.models import Photo
 from annor_web.services import config
 from annor_web.tagging import generations, taggers
 from annor_web.tagging.parts import forget
+from annor_web.tagging.suggestions import WAITING
 from indexing.photo_index import PhotoIndex
 from tests.photos import image, jpeg
 
@@ -42,15 +43,16 @@ def test_with_the_index_down_people_work_on_and_jobs_wait(index, member, shared,
     coffee = shared({"coffee": "drink"})["coffee0.jpg"]
     campaign = launch([worker], photos=0, dataset="shared", word_source="suggested")
     index(up=False)
+    member.send(jpeg("rocket"))  # Only the job at the head of the queue meets the outage.
     cat = member.send(jpeg("cat"), "felix.jpg").json()["id"]
     for _ in range(leases.MAX_ATTEMPTS + 1):
         runner._resting.clear()
         runner.drain()
     assert member.photo(cat)["status"] == "waiting"
-    assert "Tagging is waiting" in member.get("/api/v1/status").json()["notice"]
+    assert member.get("/api/v1/status").json()["notice"] == WAITING
     for photo in (cat, coffee):
         answer = member.answer(photo, "quorvex").json()
-        assert answer["notice"] == "Tagging is waiting. The index (Cassandra) does not answer."
+        assert answer["notice"] == WAITING
         assert "quorvex" in [each["tag"] for each in answer["tags"]]
     worker.label(campaign)
 
@@ -74,7 +76,7 @@ def test_with_the_storage_down_an_upload_is_refused_and_no_photo_fails(index, me
     assert (refusal.status_code, refusal.json()) == (503, {"detail": "The photo storage (S3) does not answer."})
     Job.objects.filter(kind="describe").delete()
     runner.drain()
-    assert (Photo.objects.get().status, "S3" in member.photo(photo)["notice"]) == ("waiting", True)
+    assert (Photo.objects.get().status, member.photo(photo)["notice"]) == ("waiting", WAITING)
 
 
 def test_a_photo_keeps_its_files_if_the_answer_to_its_commit_is_lost(member, monkeypatch):
