@@ -17,7 +17,7 @@ from annor_web.tagging.suggestions import learner_for, tags_of
 from annor_web.tagging.taggers import store_of, tagger
 from annotation.labels import LabelSet
 from annotation.methods.base import Suggestion
-from annotation.places.localiser import Localiser, View
+from annotation.places.localiser import Localiser, View, trace
 from annotation.regions.answers import Answer
 from annotation.regions.geometry import to_geojson
 from indexing.errors import AnnorError
@@ -59,7 +59,9 @@ def places_of(photo: Photo, words: Sequence[str], learner: int | None) -> dict[s
             return {}
         scores = dict.fromkeys(words, 0.5)
         if EMBEDDINGS.has(photo):
-            found = tagger().suggest(photo.pk, labels, top=len(words), vocabulary=words)
+            # The tagger leaves out the photo's own answers, but would copy a twin's.
+            apart = [each for each in labels if each.answers.keys().isdisjoint({*without} - {photo.pk})]
+            found = tagger().suggest(photo.pk, apart, top=len(words), vocabulary=words)
             scores |= {each.tag: each.score for each in found}
     # A tag that came with a region would give that region's answer away.
     outlined = set(regions.in_force().filter(photo=photo).values_list("word", flat=True))
@@ -100,7 +102,9 @@ def with_places(photo: Decoded, tags: Sequence[Suggestion], labels: Sequence[Lab
 
 def _predict(view: View, scores: Mapping[str, float], learner: int | None, without: list[int]) -> dict[str, Geometry]:
     with current_labels(learner) as labels:
-        return {word: to_geojson(shape) for word, shape in _localiser().places(view, scores, labels, without).items()}
+        courses = _localiser().courses(view, scores, labels, without)
+    # This is the slow part, and every other request for tags waits while the labels are held.
+    return {word: to_geojson(shape) for word, shape in trace(view, scores, courses).items()}
 
 
 def _localiser() -> Localiser:

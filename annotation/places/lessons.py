@@ -36,10 +36,6 @@ class Lessons:
         return np.vstack([each.vectors for each in self._pieces])
 
     @cached_property
-    def areas(self) -> np.ndarray:
-        return np.concatenate([each.areas for each in self._pieces])
-
-    @cached_property
     def keywords(self) -> list[list[str]]:
         """Each photo's words."""
         answers = (self._teachers[photo].answers.get(photo, {}) for photo in self.photos)

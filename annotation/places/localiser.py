@@ -13,10 +13,11 @@ from annotation.places.keywords import guesses
 from annotation.places.lessons import Lessons
 from annotation.places.sharing import NOTHING, SIDE, Heat, share_out
 from annotation.places.teachers import Candidates
-from annotation.places.transfer import Transfer
+from annotation.places.transfer import Answers, Transfer
 from annotation.regions.geometry import Shape
 from annotation.regions.prompts import Box
 from annotation.regions.tracing import contour, tidy
+from indexing.features.pieces import Pieces
 from indexing.networks.dino import FINE
 from indexing.patch_index import PatchIndex, merge, patch_vectors
 from indexing.photos.decode import Decoded
@@ -36,11 +37,22 @@ class View:
     height: int
     pixels: np.ndarray
     patches: np.ndarray
+    pieces: Pieces
 
     @classmethod
     def of(cls, photo: Decoded) -> "View":
         pixels = np.asarray(photo.image.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
-        return cls(photo.width, photo.height, pixels, patch_vectors(photo.image, FINE))
+        patches = patch_vectors(photo.image, FINE)
+        return cls(photo.width, photo.height, pixels, patches, merge(patches))
+
+
+@dataclass(frozen=True)
+class Course:
+    """Teaching pieces, and what they say of some words, their rivals and `NOTHING`. Regions teach the `drawn` ones."""
+
+    vectors: np.ndarray
+    answers: dict[str, Answers]
+    drawn: set[str]
 
 
 class Localiser:
@@ -55,40 +67,47 @@ class Localiser:
             return list(dict.fromkeys([*candidates.with_regions(), *tagged]))
         return []
 
-    def places(
-        self, view: View, scores: Mapping[str, float], labels: Sequence[LabelSet], without: Collection[int] = ()
-    ) -> dict[str, Shape]:
-        """The outline of each word that has one, in the pixels of the full-size photo.
-
-        `scores` has the chance that the photo shows each word. Nothing is learned from the photos in `without`.
-        """
-        margins = share_out(self.heats(view, scores, labels, without), scores, view.pixels)
-        shapes = {word: tidy(contour(margin, Box(0, 0, view.width, view.height))) for word, margin in margins}
-        return {word: shape for word, shape in shapes.items() if shape.area}
-
-    def heats(
+    def courses(
         self, view: View, words: Collection[str], labels: Sequence[LabelSet], without: Collection[int] = ()
-    ) -> dict[str, Heat]:
-        """Of those words that something teaches, of their rivals, and of `NOTHING`."""
-        query, words = merge(view.patches), _placeable(labels, words, without)
-        heats: dict[str, Heat] = {}
+    ) -> list[Course]:
+        """The only step that reads labels. Nothing is learned from the photos in `without`."""
+        words = _placeable(labels, words, without)
+        courses: list[Course] = []
         for start in range(0, len(words), _BATCH):
             batch = words[start : start + _BATCH]
             candidates = Candidates(labels, batch, without)
-            distances = self.index.distances(query, candidates.with_regions())
+            distances = self.index.distances(view.pieces, candidates.with_regions())
             teachers = candidates.nearest(distances, _TEACHERS, _TEACHERS) | candidates.with_keywords()
             lessons = Lessons(teachers, self.index.pieces(teachers))
             if not lessons.photos:
                 continue
-            rivals = [] if heats else _rivals(lessons, query.vectors, words)
+            rivals = [] if courses else _rivals(lessons, view.pieces.vectors, words)
             guessed = guesses(lessons, [*candidates.scarce, *rivals]) if candidates.scarce else {}
             taught = [word for word in (*batch, *rivals) if word in lessons.drawn or word in guessed]
-            answers = [lessons.about(word, guessed.get(word)) for word in taught] + [lessons.background()]
-            transfer = Transfer(query.vectors, lessons.vectors, answers)
-            grids = transfer(view.patches).T.reshape(-1, FINE, FINE)
-            for word, grid, known in zip([*taught, NOTHING], grids, transfer.known.tolist(), strict=True):
-                heats.setdefault(word, Heat(grid, known, drawn=word in lessons.drawn))
-        return heats
+            answers = {word: lessons.about(word, guessed.get(word)) for word in taught}
+            courses.append(Course(lessons.vectors, answers | {NOTHING: lessons.background()}, set(lessons.drawn)))
+        return courses
+
+    def places(
+        self, view: View, scores: Mapping[str, float], labels: Sequence[LabelSet], without: Collection[int] = ()
+    ) -> dict[str, Shape]:
+        return trace(view, scores, self.courses(view, scores, labels, without))
+
+
+def trace(view: View, scores: Mapping[str, float], courses: Sequence[Course]) -> dict[str, Shape]:
+    """The outline of each word that has one, in the pixels of the full-size photo.
+
+    `scores` has the chance that the photo shows each word.
+    """
+    heats: dict[str, Heat] = {}
+    for course in courses:
+        transfer = Transfer(view.pieces.vectors, course.vectors, list(course.answers.values()))
+        grids = transfer(view.patches).T.reshape(-1, FINE, FINE)
+        for word, grid, known in zip(course.answers, grids, transfer.known.tolist(), strict=True):
+            heats.setdefault(word, Heat(grid, known, drawn=word in course.drawn))
+    margins = share_out(heats, scores, view.pixels)
+    shapes = {word: tidy(contour(margin, Box(0, 0, view.width, view.height))) for word, margin in margins}
+    return {word: shape for word, shape in shapes.items() if shape.area}
 
 
 def _placeable(labels: Sequence[LabelSet], words: Collection[str], without: Collection[int]) -> list[str]:

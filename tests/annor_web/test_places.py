@@ -4,7 +4,7 @@ from annor_web.jobs import runner
 from annor_web.jobs.models import Job
 from annor_web.library import files
 from annor_web.library.models import Photo
-from annor_web.tagging import patches
+from annor_web.tagging import knowledge, patches
 from annor_web.tagging import reindex as reindexing
 from annor_web.tagging.places import places_of
 from indexing.networks.dino import shared_dino
@@ -84,6 +84,24 @@ def test_places_of_owes_nothing_to_the_photos_own_regions_or_to_its_twins(member
     draw(admin, upload(admin, ASKED, "brick", dataset="shared"), ("sunshine", RIGHT))
     assert not places_of(photo, ["sunshine"], member.user.pk)
     assert not places_of(photo, ["zork"], None)
+
+
+def test_a_twins_answer_does_not_weigh_the_photos_words(member, admin, shared, pair, monkeypatch):
+    shared({"rocket": "sky"})
+    photo = Photo.objects.get(pk=upload(member, ASKED, "brick"))
+    twin = upload(admin, ASKED, "brick", dataset="shared")
+    monkeypatch.setattr("annor_web.tagging.places._predict", lambda view, scores, *rest: scores)
+    admin.answer(twin, "zork", False)
+    refused = places_of(photo, ["zork"], member.user.pk)
+    draw(admin, twin, ASKED[0])
+    assert places_of(photo, ["zork"], member.user.pk) == refused
+
+
+def test_other_requests_for_tags_need_not_wait_while_outlines_are_traced(member, pair, monkeypatch):
+    held = []
+    monkeypatch.setattr("annor_web.tagging.places.trace", lambda *given: held.append(knowledge._lock.locked()) or {})
+    answer(member, pair[1])
+    assert held == [False]
 
 
 def test_tagging_without_regions_makes_no_patches(member, shared):
