@@ -10,6 +10,7 @@ from annor_web.labelling import leases
 from annor_web.labelling.models import Assignment, Region, Submission, Task
 from annor_web.labelling.regions import import_regions
 from annor_web.library.models import Label, Photo
+from annor_web.tagging.drawings import drawings
 from annotation.formats.registry import read_collection
 from annotation.regions.answers import Outline
 from tests.photos import image, jpeg
@@ -194,6 +195,12 @@ def test_shapes_too_tangled_to_merge_are_kept_and_go_to_the_top_of_the_review(ad
 def accept(admin, **body):
     response = admin.call("post", f"/tasks/{Task.objects.get().pk}/accept", **body)
     assert response.status_code == 200, response.content
+
+
+def test_accepted_regions_still_teach_that_their_word_is_nowhere_else(admin, launch, worker):
+    photo = Photo.objects.get(pk=worker.label(launch([worker]), GOOD, absent=["grass"])["photo"]["id"])
+    accept(admin, regions=[BAD, region("goat")])
+    assert drawings(photo.dataset_id, [photo.pk])[photo.pk].whole == {"cow"}
 
 
 def rename(admin, campaign, old, new):
