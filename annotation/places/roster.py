@@ -67,7 +67,7 @@ class Roster:
     def __init__(self, labels: LabelSet) -> None:
         self.labels: LabelSet = proxy(labels)
         self._lock = threading.Lock()
-        self._version = 0
+        self._version, self._exhaustive = 0, labels.exhaustive
         self._outlined, self._tagged = _Ranking(OUTLINED, OUTLINED), _Ranking(TAGGED, 2 * TAGGED)
         self._refused = _Ranking(REFUSED, 0)
         self._layers: dict[int, dict[str, Layer]] = {}
@@ -116,7 +116,9 @@ class Roster:
             self._refused.set(photo, {word: photo for word in answers if not answers[word]})
             self._outlined.set(photo, dict(labels.outlined.get(photo, {})))
             self._layers.pop(photo, None)
-        self._version = version
+        if labels.exhaustive != self._exhaustive:  # It decides which layers are whole, and changes no photo.
+            self._layers.clear()
+        self._version, self._exhaustive = version, labels.exhaustive
 
 
 _rosters: WeakKeyDictionary[LabelSet, Roster] = WeakKeyDictionary()

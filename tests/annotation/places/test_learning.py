@@ -1,5 +1,6 @@
 """What regions teach the localiser and the methods."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -133,6 +134,14 @@ def test_what_is_not_outlined_is_a_no_only_if_the_word_was_outlined_in_full(scho
     found = school.places(SWAPPED, "thing")["thing"]
     assert (found & box(*RIGHT)).area > 0.7 * box(*RIGHT).area
     assert ((found & box(*LEFT)).area > 0.7 * box(*LEFT).area) == (not whole)
+
+
+def test_a_word_that_becomes_complete_is_relearned_though_no_photo_changed(school):
+    photo = school.teach(ZORK)
+    assert np.isinf(school.about("zork")[1]).any()
+    school.drawings[photo] = replace(school.drawings[photo], whole={"zork"})
+    school.labels.exhaustive = frozenset({"zork"})
+    assert np.isfinite(school.about("zork")[1]).all()
 
 
 def test_a_box_is_weaker_evidence_than_an_outline(school):
