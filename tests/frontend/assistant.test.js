@@ -106,3 +106,19 @@ test("proposals fill only empty layers, and are no longer accepted once changed 
   await assistant.idle;
   assert.deepEqual(sides(), ["cow 21 assisted", "grass 40 assisted"]);
 });
+
+test("proposals that arrive during a drag leave it, and its word, alone", () => {
+  const { drawing, sides } = setUp();
+  const [cow, grass] = ["cow", "grass"].map((tag) => ({ tag, geometry: square(20), made: "accepted" }));
+  const drag = (tool, from, to, arriving) => {
+    chooseTool(drawing, tool);
+    const gesture = begin(drawing, { point: from, reach: 1 });
+    gesture.drag(to);
+    drawing.propose(arriving);
+    gesture.drop();
+  };
+  drag("rectangle", [0, 0], [30, 30], [cow]);
+  drag("select", [15, 15], [20, 15], [grass]);
+  assert.deepEqual(sides(), ["cow 35 undefined", "grass 20 accepted"]);
+  assert.equal(drawing.dragged, undefined);
+});

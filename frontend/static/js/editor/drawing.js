@@ -91,12 +91,12 @@ export class Drawing {
     return rounded([clamp(x, 0, this.size[0]), clamp(y, 0, this.size[1])]);
   }
 
-  /** One step that can be undone. @param {Partial<Sheet>} changes */
-  commit(changes) {
+  /** One step that can be undone. @param {Partial<Sheet>} changes @param {Shape} [dragged] A drag that goes on. */
+  commit(changes, dragged) {
     this.past = [...this.past.slice(1 - UNDO_STEPS), this.sheet];
     this.future = [];
     this.sheet = { ...this.sheet, ...changes };
-    this.dragged = undefined;
+    this.dragged = dragged;
     this.onChange("edit");
   }
 
@@ -108,24 +108,25 @@ export class Drawing {
   /** Adds a shape to the current word's layer, and selects it. @param {Parts} parts @param {Made} [made] */
   add(parts, box = false, made) {
     const shape = this.shape({ tag: this.requireWord(), parts, box, made });
-    [this.selectedId, this.vertex, this.justDrawn] = [shape.id, undefined, true];
+    [this.selectedId, this.vertex, this.justDrawn, this.dragged] = [shape.id, undefined, true, undefined];
     this.put([shape]);
   }
 
-  /** Puts shapes on the sheet, in place of any with the same ids. @param {Shape[]} given */
+  /** Puts shapes on the sheet, in place of any with the same ids. The server's may arrive during a drag. @param {Shape[]} given */
   put(given) {
     const shapes = [...new Map([...this.sheet.shapes, ...given].map((shape) => [shape.id, shape])).values()];
     for (const { tag } of given) this.hidden.delete(tag);
-    this.commit({ shapes, absent: this.sheet.absent.filter((word) => !given.some(({ tag }) => tag === word)) });
+    this.commit({ shapes, absent: this.sheet.absent.filter((word) => !given.some(({ tag }) => tag === word)) }, this.dragged);
   }
 
   /** Starts the layers that have not been begun from these regions. @param {Region[]} regions */
   propose(regions) {
-    const open = this.unanswered.filter((word) => !(this.busy && word === this.word));
+    const busy = this.busy || this.dragged;
+    const open = this.unanswered.filter((word) => !(busy && word === this.word));
     const { shapes } = this.#sheetOf({ regions: regions.filter(({ tag }) => open.includes(tag)), absent: [] });
     if (!shapes.length) return;
     this.put(shapes);
-    if (!this.busy && !this.selected) this.select(this.proposals(this.word)[0]);
+    if (!busy && !this.selected) this.select(this.proposals(this.word)[0]);
   }
 
   /** A change by hand. A shape with no parts is removed. @param {Shape} changed */
