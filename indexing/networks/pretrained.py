@@ -3,7 +3,7 @@
 import multiprocessing
 import threading
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import cache
 from typing import Protocol
 
@@ -44,6 +44,8 @@ def require(shared: Shared) -> None:
     try:
         shared().download()
         compile_apart(shared)
+    except BrokenExecutor as error:
+        raise WeightsError("Setting the model up was cut short. It needs over a gigabyte of free memory.") from error
     finally:
         _turn(shared).release()
 
