@@ -7,16 +7,14 @@ from annor_web.labelling.models import Task
 from annotation.regions.geometry import iou, parse, to_geojson
 from indexing.networks.dino import shared_dino
 from indexing.networks.sam import shared_sam
-from tests.scene import RING, SCENE_SIZE, SLAB, scene_jpeg
+from tests.scene import RING, SLAB, scene_jpeg
 
 TRUTH = [{"tag": "ring", "geometry": to_geojson(RING)}, {"tag": "slab", "geometry": to_geojson(SLAB)}]
-
-GROUND = {"tag": "ground", "geometry": to_geojson(shapely.box(0, 0, *SCENE_SIZE) - RING - SLAB)}
 
 
 @pytest.fixture
 def start(admin, crowd):
-    """Starts a campaign on one photo. Another, which teaches, has been given `TRUTH`."""
+    """Starts a campaign on one photo. Another, which teaches, has been given `TRUTH` and nothing for its ground."""
     shared_sam().compile()
     shared_dino().compile()
 
@@ -26,7 +24,7 @@ def start(admin, crowd):
         given |= {"workers": [each.user.name for each in crowd], "workers_per_photo": 2}
         campaign = admin.call("post", "/campaigns", **given | settings).json()["id"]
         if teach:
-            admin.call("put", f"/photos/{admin.send(scene_jpeg(80)).json()['id']}/regions", regions=[*TRUTH, GROUND])
+            admin.call("put", f"/photos/{admin.send(scene_jpeg(80)).json()['id']}/regions", regions=TRUTH)
         Job.objects.exclude(kind="foresee").delete()
         return campaign, photo
 
