@@ -50,6 +50,16 @@ def is_lost(key: str, kind: str = ORIGINAL) -> bool:
     return not default_storage.exists(name_of(key, kind))
 
 
+def has_original(photo: Photo) -> bool:
+    return not (trouble(photo) if photo.path else is_lost(photo.key))
+
+
+def keep_original(photo: Photo, file: IO[bytes]) -> None:
+    """From now on the photo's original is a stored copy of this file."""
+    save(photo.key, ORIGINAL, file)
+    Photo.with_bin.filter(pk=photo.pk).update(path="", modified=None)
+
+
 def open_file(photo: Photo, kind: str = ORIGINAL) -> IO[bytes]:
     """A rendition that is missing is made first."""
     if kind == ORIGINAL and photo.path:

@@ -17,6 +17,7 @@ from annor_web.library.details import details_of, set_details
 from annor_web.library.imported import import_keywords
 from annor_web.library.models import Dataset, Photo, Status
 from annotation.formats.embedded import read_embedded
+from indexing.errors import AnnorError
 from indexing.photos.decode import check_size, decode
 
 MAX_NAME = 1000
@@ -53,7 +54,11 @@ def upload(dataset: Dataset, name: str, file: IO[bytes]) -> Intake:
         set_details(photo, details_of(photo).over(details))
         return request_tags(photo, queue.URGENT + backlog)
 
-    return take_in(dataset, name, file, then)
+    taken = take_in(dataset, name, file, then)
+    if taken.duplicate and not files.has_original(taken.photo):
+        files.keep_original(taken.photo, file)
+        return Intake(taken.photo, None, request_tags(taken.photo))  # A worker may have missed the file meanwhile.
+    return taken
 
 
 def request_tags(photo: Photo, priority: int = queue.URGENT, wake_workers: bool = True) -> Jobs:
@@ -89,6 +94,8 @@ def take_in(dataset: Dataset, name: str, file: IO[bytes], then: Callable[[Photo]
                 files.save(photo.key, files.ORIGINAL, file)
             files.save_rendition(photo.key, "thumbnail", decoded.image)
             with transaction.atomic():
+                if not Dataset.objects.filter(pk=dataset.pk).exists():  # An import may be hours long.
+                    raise AnnorError(f"The dataset “{dataset.name}” has been deleted.")
                 photo.revision = changes.next_revision(dataset.pk)
                 photo.save()
                 return Intake(photo, decoded.image, then(photo))

@@ -76,8 +76,7 @@ def _mend(photo: Photo, file: IO[bytes], where: dict[str, Any]) -> None:
         if files.trouble(photo):
             _update(photo, **where)
     elif photo.path or files.is_lost(photo.key):
-        files.save(photo.key, files.ORIGINAL, file)
-        _update(photo, path="", modified=None)
+        files.keep_original(photo, file)
 
 
 def _update(photo: Photo, **fields: Any) -> None:
