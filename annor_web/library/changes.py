@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
-from annor_web.library.models import Dataset, Departure, Photo
+from annor_web.library.models import LIVE, Dataset, Departure, Photo
 
 
 def lock(photo: Photo) -> None:
@@ -51,4 +51,6 @@ def since(dataset: Dataset, revision: int) -> tuple[list[int], QuerySet[Photo]]:
     A change that lands while these are read has a later revision than `dataset`, and is read again next time.
     """
     left = dataset.departures.filter(revision__gt=revision).values_list("photo", flat=True)
-    return list(left) if revision else [], Photo.objects.filter(dataset=dataset, revision__gt=revision)
+    # Even if the dataset goes to the bin meanwhile: restoring it announces no photo.
+    changed = Photo.with_bin.filter(LIVE, dataset=dataset, revision__gt=revision)
+    return list(left) if revision else [], changed

@@ -91,7 +91,8 @@ def _answers_for(source: Dataset, target: Dataset, aliases: dict[str, str]) -> b
     """
     words = sorted(vocabulary.respelled(source.exhaustive, aliases))
     if not target.exhaustive and source.owner_id in (None, target.owner_id):
-        Photo.with_bin.filter(dataset=target, covered=True).update(covered=False)
+        revision = changes.next_revision(target.pk)
+        Photo.with_bin.filter(dataset=target, covered=True).update(covered=False, revision=revision)
         Dataset.objects.filter(pk=target.pk).update(exhaustive=words)
         return True
     return bool(target.exhaustive) and set(target.exhaustive) <= set(words)

@@ -101,6 +101,11 @@ class Respell(Handler):
                         campaigns.follow_rename(campaign, old, new)
             applied, job.result = aliases, {"photos": len(photos)}
 
+    def commit(self, job: Job) -> None:
+        # A dataset that was shared while this ran was given no job of its own.
+        if not job.subject and Label.objects.filter(word__in=_aliases(job), photo__dataset__owner=None).exists():
+            request_respelling()
+
 
 @transaction.atomic
 def respell_photos(photos: Collection[int], aliases: Mapping[str, str]) -> None:

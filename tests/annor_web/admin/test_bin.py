@@ -1,14 +1,19 @@
 import random
 
+import pytest
+
 from annor_web import checks
+from annor_web.exchange.importing.photos import import_photos
 from annor_web.jobs import queue, runner
 from annor_web.jobs.models import Job
 from annor_web.labelling.models import Region
-from annor_web.library import counts, erasure
+from annor_web.library import changes, counts, erasure, removal
 from annor_web.library.models import Dataset, Label, Photo
 from annor_web.tagging.parts import PARTS
 from annor_web.tagging.taggers import tagger
-from tests.photos import jpeg
+from annotation.formats.registry import read_collection
+from indexing.errors import AnnorError
+from tests.photos import jpeg, write_folder
 from tests.shapes import region
 
 
@@ -49,6 +54,15 @@ def test_a_binned_dataset_frees_its_name_and_its_queue(member):
     assert (member.said(ready), "coffee" in member.tags(waiting)) == ({"quorvex": True}, True)
 
 
+def test_a_dataset_that_is_binned_while_it_is_being_read_comes_back_whole(admin, herd, monkeypatch):
+    (photo,), since = herd(1), changes.since
+    with monkeypatch.context() as patched:
+        patched.setattr(changes, "since", lambda dataset, seen: removal.bin_dataset(dataset) or since(dataset, seen))
+        admin.get("/api/v1/search")
+    admin.call("post", "/bin/restore", datasets=[photo.dataset_id])
+    assert [each["id"] for each in admin.results("/search")] == [photo.pk]
+
+
 def test_the_same_bytes_restore_a_photo_until_it_is_erased(member, settings):
     photo = member.upload("cat")
     member.answer(photo, "mine")
@@ -66,6 +80,13 @@ def test_importing_again_restores_a_photo(admin, shared):
     photos = shared({"cat": "pet"})
     admin.call("post", "/bin", photos=list(photos.values()))
     assert (shared({"cat": "pet"}), Label.objects.count()) == (photos, 1)
+
+
+def test_an_import_stops_when_its_dataset_is_deleted(tmp_path, settings):
+    dataset, found = Dataset.objects.create(name="trip"), read_collection(write_folder(tmp_path / "in", {"cat": "pet"}))
+    with pytest.raises(AnnorError, match="“trip” has been deleted"):
+        import_photos(found, dataset, True, lambda *progress: removal.bin_dataset(dataset))
+    assert (Photo.with_bin.count(), list(settings.MEDIA_ROOT.glob("*/*/*"))) == (0, [])
 
 
 def test_a_large_bin_is_past_restoring_at_once_and_a_job_erases_it(admin, shared, settings, monkeypatch):

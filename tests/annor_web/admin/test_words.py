@@ -1,8 +1,10 @@
 import pytest
 
 from annor_web.jobs import runner
+from annor_web.jobs.models import Job
 from annor_web.labelling.models import Campaign, Region
 from annor_web.labelling.regions import import_regions
+from annor_web.library import respelling
 from annor_web.library.models import Dataset, Label, Photo
 from annotation.regions.answers import Outline
 from tests.photos import jpeg
@@ -92,6 +94,21 @@ def test_a_members_private_words_are_neither_listed_nor_touched(admin, member, o
     admin.call("patch", f"/datasets/{member.datasets()['member’s uploads']['id']}", shared=True, confirm=True)
     runner.drain()
     assert member.said(first) == member.said(second) == {"quorvex": True}
+
+
+def test_a_dataset_shared_while_another_is_being_respelled_is_respelled_too(admin, member):
+    photo = member.send(jpeg("cat")).json()["id"]
+    member.answer(photo, "kitty")
+    rename(admin, "kitty", "cat")
+    respelling.request_respelling()
+
+    def share_at_the_end(job):
+        respelling.Respell().run(job)
+        admin.call("patch", f"/datasets/{Dataset.objects.get().pk}", shared=True, confirm=True)
+
+    runner.run(Job.objects.get(kind="respell", subject=0).pk, share_at_the_end)
+    runner.drain()
+    assert member.said(photo) == {"cat": True}
 
 
 def test_a_rename_reaches_the_bin_and_counts_leave_it_out(admin, herd):
