@@ -1,3 +1,5 @@
+from urllib.parse import urlencode
+
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework.parsers import MultiPartParser
@@ -44,7 +46,8 @@ class ReviewView(APIView):
     def get(self, request: Request) -> Response:
         """One word's suggestions that are most worth an answer. `next` goes on to another word."""
         turn = review.turn(user_of(request), **validated(serializers.TurnQuerySerializer, request.query_params))
-        following = turn.following and replace_query_param(request.build_absolute_uri(), "start", turn.following)
+        onward = urlencode({"start": turn.following} | ({"past": turn.word} if turn.word else {}))
+        following = turn.following and request.build_absolute_uri(f"{request.path}?{onward}")
         return Response(serializers.TurnSerializer(vars(turn) | {"next": following}).data)
 
 

@@ -102,8 +102,21 @@ def _ranking(user: User | None, address: Address, round_size: int = 0) -> Iterat
     filters = Filters(address["origin"], address["after"], address["before"], address["regions"], itself)
     # An admin who searches a member's dataset finds what that member would.
     learner = dataset.owner_id if dataset and dataset.owner_id else user.pk if user else None
-    with searcher_for(learner, dataset) as searcher:
+    with _searcher(learner, dataset, address["q"]) as searcher:
         yield searcher, searcher.rank(address["q"], like, filters, address["closest"], round_size)
+
+
+@contextmanager
+def _searcher(learner: int | None, dataset: Dataset | None, text: str) -> Iterator[Searcher]:
+    """A searcher holds up all other searching and tagging, so it is let go while the network reads the query."""
+    with searcher_for(learner, dataset) as searcher:
+        if not (unread := list(filter(searcher.guesser.needs_network, searcher.interpret(text).terms))):
+            yield searcher
+            return
+    for term in unread:
+        searcher.guesser.read(term)
+    with searcher_for(learner, dataset) as searcher:
+        yield searcher
 
 
 def _dataset(user: User | None, name: str | None) -> Dataset | None:

@@ -1,10 +1,12 @@
 """The review queue: word by word, the suggestions most worth an answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from annor_web.accounts.models import User
 from annor_web.search.finding import Found, with_photos
 from annor_web.search.shelves import searcher_for
+from annor_web.tagging.knowledge import public_words
+from annotation.lexicon.words import clean_word
 from annotation.search.advice import questions, words_to_review
 
 QUESTIONS, WORDS_A_TURN = 24, 15
@@ -19,11 +21,16 @@ class Turn:
     following: int | None
 
 
-def turn(user: User, start: int = 0, word: str | None = None) -> Turn:
-    """The questions of `word`, or of the first word from `start` that has some."""
+def turn(user: User, start: int = 0, word: str | None = None, past: str | None = None) -> Turn:
+    """The questions of `word`, or of the first word from `start` that has some. `past` is the last turn's word."""
+    public = public_words()
     with searcher_for(user.pk) as searcher:
-        words = [word] if word else words_to_review(searcher)
+        words = [clean_word(word)] if word else words_to_review(searcher)
+        if start and past in words[start:]:  # Its answers have sent it down the list, and the next word up.
+            start -= 1
+        # An answer on a shared photo shows its word to everyone, so a private word is not asked about there.
+        own = replace(searcher, shelves=[shelf for shelf in searcher.shelves if shelf.private])
         for place, each in enumerate(words[start : start + WORDS_A_TURN], start + 1):
-            if hits := questions(searcher, each, QUESTIONS):
+            if hits := questions(searcher if each in public else own, each, QUESTIONS):
                 return Turn(each, with_photos(hits), place if place < len(words) else None)
     return Turn(None, [], start + WORDS_A_TURN if start + WORDS_A_TURN < len(words) else None)

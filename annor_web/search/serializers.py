@@ -46,6 +46,7 @@ class RelatedSerializer(serializers.Serializer):
 class TurnQuerySerializer(serializers.Serializer):
     start = serializers.IntegerField(min_value=0, max_value=10**6, default=0)
     word = serializers.CharField(default=None, max_length=100, help_text="Ask about this word alone.")
+    past = serializers.CharField(default=None, max_length=100, help_text="The word of the turn before.")
 
 
 class TurnSerializer(serializers.Serializer):

@@ -82,6 +82,7 @@ def _catch_up(dataset: Dataset, embeddings: Embeddings) -> Shelf:
         kept.shelf.remove([*left, *(entry.photo for entry in entries)])
     kept.shelf.add(entries)
     kept.shelf.exhaustive, kept.revision = frozenset(dataset.exhaustive), dataset.revision
+    kept.shelf.private = dataset.owner_id is not None
     _kept[dataset.pk] = kept
     return kept.shelf
 

@@ -10,7 +10,6 @@ from annotation.methods.auto.choice import CONFIDENT_STARTER, WORTH_ASKING
 from annotation.methods.auto.embeddings import centred
 from annotation.methods.auto.examples import evenly
 from annotation.search.catalogue import Catalogue
-from annotation.search.guesses import Guesser
 from annotation.search.ranking import Hit, Reason
 from annotation.search.searcher import Searcher
 from annotation.search.shelf import Match
@@ -23,9 +22,9 @@ LOOKED_AT = 256
 SAME_SCENE = 0.9
 
 
-def common_words(guesser: Guesser, photos: Sequence[int]) -> Counter[str]:
+def common_words(searcher: Searcher, photos: Sequence[int]) -> Counter[str]:
     """How many of the photos have each tag. Those with no tag count for their likely starter words."""
-    found: Counter[str] = Counter()
+    guesser, found = searcher.guesser, Counter[str]()
     untagged = []
     for photo in photos:
         tags = [word for each in guesser.labels for word, present in each.answers.get(photo, {}).items() if present]
@@ -33,14 +32,14 @@ def common_words(guesser: Guesser, photos: Sequence[int]) -> Counter[str]:
         untagged += [] if tags else [photo]
     vectors, embedded = guesser.tagger.embeddings.matrix(untagged)
     likely = sigmoid(guesser.tagger.prior(starter_words()).logits(vectors[embedded])) >= CONFIDENT_STARTER
-    found.update(starter_words()[index] for index in likely.nonzero()[1])
+    found.update(searcher.aliases.get(word := starter_words()[index], word) for index in likely.nonzero()[1])
     return found
 
 
 def related_words(searcher: Searcher, text: str, hits: Sequence[Hit], count: int) -> list[str]:
     """Words that many of the hits have, but not all: those would narrow nothing."""
     used = {word_key(term.text) for term in searcher.interpret(text).terms}
-    common, chosen = common_words(searcher.guesser, [hit.photo for hit in hits]), dict[str, str]()
+    common, chosen = common_words(searcher, [hit.photo for hit in hits]), dict[str, str]()
     for word in sorted(common.keys() - searcher.hidden, key=lambda word: (-common[word], word)):
         if 1 < common[word] < 0.9 * len(hits) and word_key(word) not in used:
             chosen.setdefault(word_key(word), word)
@@ -55,7 +54,7 @@ def words_to_review(searcher: Searcher) -> list[str]:
     catalogue = Catalogue(searcher.shelves)
     sample = evenly(np.sort(catalogue.photos[catalogue.embedded]), LOOKED_AT).tolist()
     own = sorted(answers, key=lambda word: (answers[word], word))
-    shown = [word for word, _ in common_words(searcher.guesser, sample).most_common()]
+    shown = [word for word, _ in common_words(searcher, sample).most_common()]
     return [word for word in dict.fromkeys([*own, *shown]) if word not in searcher.hidden]
 
 

@@ -54,6 +54,16 @@ class Guesser:
         model = self.model(term.text)
         return Guess(model.direction, model.scores, self.cut_off(term.text, model))
 
+    def needs_network(self, term: Term) -> bool:
+        return term.guess == "description" or (term.guess == "suggestion" and term.text not in self.tagger.meanings)
+
+    def read(self, term: Term) -> None:
+        """Do the network's part of a guess ahead of it. This uses no label and no shelf."""
+        if term.guess == "description":
+            self.tagger.embeddings.of_text(term.text)
+        else:
+            self.tagger.meanings([term.text])
+
     def cut_off(self, word: str, model: WordModel) -> float:
         return PLAUSIBLE if model.examples and any(word in each.exhaustive for each in self.labels) else CONFIDENT
 

@@ -65,9 +65,9 @@ class Ranking:
             np.logical_and, (self._matches[term] <= 0 for term in meaning.excluded), catalogue.wanted
         )
         tagged = self._tagged_by(TAGS)
-        self.tagged = int(np.count_nonzero(tagged & self._allowed))
         if origin := catalogue.filters.origin:
             self._allowed = self._allowed & (self._tagged_by(ORIGINS[origin]) if ORIGINS[origin] else ~tagged)
+        self.tagged = int(np.count_nonzero(tagged & self._allowed))
 
     def page(
         self, limit: int, start: Cursor = START, rounds: int | None = MOST_ROUNDS

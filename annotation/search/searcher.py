@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
@@ -31,6 +32,7 @@ class Searcher:
         # A word means the same in one dataset as in all that teach, so a filter only ever narrows the hits.
         shelves = {*self.shelves, *self.guesser.shelves}
 
+        @cache
         def spellings(word: str) -> set[str]:
             return set().union(*(shelf.spellings(word) for shelf in shelves))
 

@@ -49,6 +49,7 @@ class Shelf:
     def __init__(self, embeddings: Embeddings) -> None:
         self.vectors = Vectors(embeddings)
         self.exhaustive: frozenset[str] = frozenset()
+        self.private = False
         self.alive, self.covered, self.has_regions = Growing(bool), Growing(bool), Growing(bool)
         self.days = Growing(np.int32)  # Ordinals of the dates taken, or 0.
         self.origins = Growing(np.uint8)  # A bit for each `Match` that one of its tags has.

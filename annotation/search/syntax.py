@@ -2,16 +2,25 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from indexing.errors import AnnorError
 
 MAX_LENGTH = 500
+# The most parts of a tag that is found without quotes, among other words.
+LONGEST_WORD = 5
 
+_BARE = r"[^\s,;，、]+"
+_LEAD_IN = r"^(?:show me |find )?(?:a |an |all |my )?(?:photo|picture|image|pic)s? (?:of|with) "
+# A lone "no" is as often part of a name, as in "no entry sign", so it negates only the last word of a list's item.
+_NEGATION = r"(?:(?:and |but )?(?:not|without)|(?:and|but|with) no)(?= |$)|(?<=[ ,])no(?= [^\s\d]+(?:,|$))"
 # Phones type curly quotes. A quote that is never closed runs to the end.
+_QUOTED = r'["“”„«](?P<quoted>(?:\\.|[^"“”»])*)["“”»]?'
 _TOKEN = re.compile(
-    r'(?P<minus>[-−–](?=\S))?(?:["“”„«](?P<quoted>(?:\\.|[^"“”»])*)["“”»]?|(?P<bare>[^\s,;，、]+))|[,;，、]'
+    rf"{_LEAD_IN}|(?P<negation>{_NEGATION})|(?P<minus>[-−–](?=\S))?(?:{_QUOTED}|(?P<bare>{_BARE}))|[,;，、]"
 )
+_RUN = re.compile(rf"{_BARE}(?: {_BARE}){{0,{LONGEST_WORD - 1}}}")
 
 
 class QueryError(AnnorError):
@@ -42,21 +51,28 @@ def plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", shown.lower()).replace("\u200b", "").split())
 
 
-def parse(text: str) -> Query:
+def parse(typed: str, is_word: Callable[[str], object] = lambda text: False) -> Query:
+    """An exclusion takes one word, or as many as make up a tag that `is_word` knows."""
+    text, at = plain(typed), 0
     alternatives: list[list[Piece]] = [[]]
-    excluded, negated, in_run = [], False, False
-    for token in _TOKEN.finditer(plain(text)):
-        bare, pieces, was_in_run, in_run = token["bare"], alternatives[-1], in_run, False
+    excluded, negated, in_run, in_list = [], False, False, False
+    while token := _TOKEN.search(text, at):
+        bare, pieces, at = token["bare"], alternatives[-1], token.end()
+        was_in_run, was_in_list, in_run, in_list = in_run, in_list, False, False
         piece = Piece(bare) if bare else Piece(re.sub(r"\\(.)", r"\1", token["quoted"] or "").strip(), quoted=True)
-        if token[0] in ("or", "|"):
-            alternatives.append([])
-        elif token[0] in ("not", "without"):  # The network cannot read a negation.
+        if token["negation"] or (was_in_list and token[0] in ("or", "nor")):  # The network cannot read a negation.
             negated = True
+        elif token[0] in ("or", "|"):
+            alternatives.append([])
         elif not piece.text or token[0] == "-" or (negated and bare in ("a", "an", "the", "any")):
             continue
         elif token["minus"] or negated:
+            if bare:
+                piece = Piece(_longest_word(text[token.start("bare") :], is_word) or bare)
+                at += len(piece.text) - len(bare)
             excluded.append(piece)
-            negated = False
+            # "Without cats or dogs" wants neither, but someone who types OR in capitals means the operator.
+            in_list, negated = negated and " OR " not in typed, False
         else:
             in_run = not piece.quoted
             pieces.append(Piece(f"{pieces.pop().text} {bare}") if in_run and was_in_run else piece)
@@ -66,3 +82,8 @@ def parse(text: str) -> Query:
 def quote(word: str) -> str:
     """A query for this one tag."""
     return '"' + re.sub(r'(["“”»\\])', r"\\\1", word) + '"'
+
+
+def _longest_word(text: str, is_word: Callable[[str], object]) -> str | None:
+    parts = _RUN.findall(text)[0].split()
+    return next(filter(is_word, (" ".join(parts[:length]) for length in range(len(parts), 1, -1))), None)

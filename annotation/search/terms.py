@@ -7,11 +7,11 @@ from itertools import islice, product
 from typing import Literal
 
 from annotation.lexicon.starter import starter_words
-from annotation.search.syntax import Piece, Query, QueryError, parse, plain
+from annotation.search.syntax import LONGEST_WORD, Piece, Query, QueryError, parse, plain
 from annotation.search.text import FILLERS, tokens, word_key
 
 # Free text of more than `MOST_WORDS` is read only as a description.
-LONGEST_WORD, MOST_WORDS, MOST_TERMS = 5, 6, 32
+MOST_WORDS, MOST_TERMS = 6, 32
 
 Kind = Literal["suggestion", "description", "likeness"]
 
@@ -59,7 +59,7 @@ class Lexicon:
     def interpret(self, text: str) -> Meaning:
         # A tag may hold anything, even quotes or the word "or".
         whole = Piece(plain(text))
-        query = Query([[whole]]) if whole.text in self.spellings(whole.text) else parse(text)
+        query = Query([[whole]]) if whole.text in self.spellings(whole.text) else parse(text, self._word)
         readings = (sum(each, ()) for pieces in query.alternatives for each in product(*map(self._readings, pieces)))
         excluded = [self._word(piece.text, piece.quoted) or _description(piece.text) for piece in query.excluded]
         meaning = Meaning(list(islice(readings, MOST_TERMS + 1)) or [()], excluded)
@@ -72,6 +72,8 @@ class Lexicon:
         if word := self._word(piece.text, piece.quoted):
             return [(word,)]
         words = () if piece.quoted else tuple(self._split(piece.text.split()))
+        if len(words) == 1 and (words[0].tags or words[0].guess):  # "A cat" is "cat", and its noes hold.
+            return [words]
         if len(words) > 1 and all(each.tags for each in words) and FILLERS.isdisjoint(piece.text.split()):
             return [words]
         by_word = [words] if any(each.guess or each.tags for each in words) and len(words) <= MOST_WORDS else []
@@ -90,13 +92,15 @@ class Lexicon:
     def _word(self, typed: str, exact: bool = False) -> Term | None:
         key = word_key(typed)
         alike = (means for alias, means in self.aliases.items() if not exact and word_key(alias) == key)
-        word = self.aliases.get(typed) or next(alike, typed)
-        tags = self.spellings(word) & {word} if exact else self.spellings(word)
-        starter = _starters().get(word_key(word))
-        if not tags and (starter is None or (exact and starter != word)):
-            return Term(word, tokens=_tokens(typed)) if word in self.hidden else None
-        word = word if word in tags else min(tags, default=starter or word)
-        return Term(word, frozenset(tags), _tokens(typed), None if word in self.hidden else "suggestion")
+        word = self.aliases.get(typed) or (typed if typed in self.spellings(typed) else next(alike, typed))
+        # A member's private photos may keep a spelling that is an alias elsewhere, and a starter word may be renamed.
+        names = [word, *(alias for alias, means in self.aliases.items() if means == word)]
+        tags = {name for name in names if name in self.spellings(name)} | (set() if exact else self.spellings(word))
+        starter, hidden = next(filter(None, map(_starters().get, map(word_key, names))), None), word in self.hidden
+        if not tags and (starter is None or (exact and starter not in names)):
+            return Term(word, tokens=_tokens(typed)) if hidden else None
+        word = typed if typed in tags else word if word in tags else min(tags, default=starter or word)
+        return Term(word, frozenset(tags), _tokens(typed), None if hidden or word in self.hidden else "suggestion")
 
 
 def _description(text: str) -> Term:

@@ -6,7 +6,7 @@ import unicodedata
 from annotation.lexicon.plurals import singular_key
 from indexing.photos.files import SUFFIXES
 
-FILLERS = frozenset(("a", "an", "the", "and", "in", "on", "at", "of", "with", "by", "to", "for", "from", "photo"))
+FILLERS = frozenset(("a", "an", "the", "my", "and", "in", "on", "at", "of", "with", "by", "to", "for", "from", "photo"))
 
 # Scripts that are written without spaces are taken a character at a time.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"

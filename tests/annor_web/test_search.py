@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annor_web.library.changes import announce
 from annor_web.library.models import Photo, WordRule
-from annor_web.search import finding
+from annor_web.search import finding, shelves
 from annotation.search import ranking
 from tests.photos import jpeg
 from tests.shapes import region
@@ -29,6 +29,15 @@ def why(person, q="", **address):
 
 def teach(person, tag, present=(), absent=()):
     return person.call("post", "/labels", tag=tag, present=present, absent=absent)
+
+
+def reviewed(person):
+    """The photos that the review queue asks about, by word."""
+    asked, path = {}, "/api/v1/review"
+    while path:
+        turn = person.get(path).json()
+        asked[turn["word"]], path = {hit["id"] for hit in turn["results"]}, turn["next"]
+    return asked
 
 
 @pytest.fixture
@@ -80,6 +89,51 @@ def test_a_word_of_a_longer_tag_matches_unless_the_tag_is_asked_for(member, own)
 def test_aliases_match_and_hidden_words_are_not_guessed(member, own):
     WordRule.objects.bulk_create([WordRule(word="moggy", means="cat"), WordRule(word="rocket")])
     assert (files(member, "moggies"), files(member, "rocket")) == ([CAT], [])
+
+
+def test_a_members_own_spelling_is_found_though_it_is_an_alias_elsewhere(member, own, shared):
+    shared({"astronaut": "cattle"})
+    teach(member, "cow", [own["rocket"]])
+    teach(member, "ox", [own["coffee"]])
+    WordRule.objects.bulk_create([WordRule(word="cow", means="cattle"), WordRule(word="oxen", means="cattle")])
+    for query in ("cow", "cows", '"cow"', "cattle"):
+        assert files(member, query, origin="people") == ["astronaut0.jpg", ROCKET]
+    assert files(member, "ox", origin="people") == [COFFEE]
+
+
+def test_a_renamed_starter_word_is_found_and_reviewed_under_its_new_name(member, own):
+    WordRule.objects.create(word="cat", means="quorvex")
+    assert "quorvex" in member.tags(own["cat"])
+    assert files(member, "quorvex") == files(member, '"quorvex"') == files(member, "cat") == [CAT]
+    assert {"cat", "quorvex"} & reviewed(member).keys() == {"quorvex"}
+    WordRule.objects.create(word="quorvex")
+    assert files(member, "quorvex") == files(member, "cat") == []
+
+
+def test_small_talk_round_a_word_changes_nothing(member, own):
+    teach(member, "cat", [own["rocket"]], [own["cat"]])
+    for query in ("a cat", "photos of cats", "pictures of my cat", "cat AND NOT coffee", "cat but not coffee"):
+        assert ask(member, query)["results"] == ask(member, "cat")["results"], query
+
+
+def test_an_exclusion_takes_a_whole_tag(member, own):
+    teach(member, "snow", list(own.values()))
+    teach(member, "polar bear", [own["rocket"]], [own[each] for each in ("cat", "coffee", "motorcycle")])
+    assert files(member, "snow without polar bears") == files(member, "snow -polar bear") == [MOTORCYCLE, COFFEE, CAT]
+
+
+def test_the_count_of_tagged_photos_follows_the_origin(member, own):
+    teach(member, "cat", [own["rocket"]])
+    counts = [ask(member, "cat", origin=origin)["tagged"] for origin in ("correction", "import", "suggestion")]
+    assert counts == [1, 0, 0]
+
+
+def test_nobody_waits_while_the_network_reads_a_query(member, own, network, monkeypatch):
+    embed, locked = network.embed_text, []
+    monkeypatch.setattr(network, "embed_text", lambda text: locked.append(shelves._lock.locked()) or embed(text))
+    teach(member, "quorvex", [own["cat"]])
+    assert files(member, "a red motorcycle parked in a garage OR quorvex") == [CAT, MOTORCYCLE]
+    assert set(locked) == {False}
 
 
 def test_a_complete_dataset_is_not_second_guessed(member, shared):
@@ -136,12 +190,28 @@ def test_the_review_queue_asks_only_what_nobody_has_answered(member, own):
     assert (turn["word"], turn["results"][0]["id"]) == ("quorvex", twin)
     assert own["cat"] not in [hit["id"] for hit in turn["results"]]
     teach(member, "quorvex", [twin], [own[other] for other in ("coffee", "rocket", "motorcycle")])
-    words, path = [], "/api/v1/review"
-    while path:
-        turn = member.get(path).json()
-        words, path = [*words, turn["word"]], turn["next"]
-    assert "quorvex" not in words
-    assert "rocket" in words
+    assert {"quorvex", "rocket"} & reviewed(member).keys() == {"rocket"}
+
+
+def test_the_review_queue_asks_about_a_private_word_on_private_photos_only(member, own, shared):
+    public, twin = shared({"cat": "pet"}, shots=(2,), complete=False)["cat2.jpg"], member.upload("coffee", 1)
+    teach(member, "quorvex", [own["cat"], own["coffee"]])
+    asked = reviewed(member)
+    assert (twin in asked["quorvex"], public in asked["quorvex"]) == (True, False)
+
+
+def test_the_review_queue_skips_no_word_when_answers_change_their_order(member, own):
+    member.upload("cat", 1), member.upload("coffee", 1)
+    teach(member, "quorvex", [own["cat"]])
+    teach(member, "zilth", [own["coffee"]])
+    first = member.get("/api/v1/review").json()
+    teach(member, "quorvex", absent=[own["rocket"]])
+    assert [first["word"], member.get(first["next"]).json()["word"]] == ["quorvex", "zilth"]
+
+
+@pytest.mark.parametrize("word", ["\u200b", "\x01"])
+def test_reviewing_what_is_no_word_gets_a_plain_message(member, word):
+    assert member.get("/api/v1/review", {"word": word}).status_code == 400
 
 
 def test_related_words_narrow_a_search(member, shared):

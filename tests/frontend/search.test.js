@@ -17,7 +17,9 @@ test("completion starts at the last word, the one before it, or an open quote", 
 });
 
 test("a related word narrows every alternative", () => {
-  assert.equal(narrowed('cat or "this or that"', "sea ice"), 'cat, "sea ice" OR "this or that", "sea ice"');
+  assert.equal(narrowed('cat or "this or that"', "sea ice"), 'cat, "sea ice" or "this or that", "sea ice"');
+  assert.equal(narrowed("beach without cats or dogs", "sky"), "beach without cats or dogs, sky");
+  assert.equal(narrowed("cat without collar OR dog", "sky"), "cat without collar, sky OR dog, sky");
   assert.equal(narrowed("", "sky"), "sky");
 });
 

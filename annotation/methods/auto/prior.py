@@ -58,6 +58,9 @@ class Meanings:
                 self._known[word] = self.of_vector(vector)
         return [self._known[word] for word in words]
 
+    def __contains__(self, word: str) -> bool:
+        return word in self._known
+
     def of_vector(self, embedding: np.ndarray) -> Meaning:
         direction = unit(embedding - self._common)
         return Meaning(direction, self.facets[np.argmax(self.directions @ direction)])

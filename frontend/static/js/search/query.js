@@ -17,9 +17,10 @@ export function starts(text) {
 }
 
 /** The query with one more word that every hit must match. */
-export const narrowed = (query, word) =>
-  query
-    .trim()
-    .split(/\s+or\s+(?=(?:[^"]*"[^"]*")*[^"]*$)/i)
-    .map((alternative) => (alternative ? `${alternative}, ${quoted(word)}` : quoted(word)))
-    .join(" OR ");
+export function narrowed(query, word) {
+  const more = `, ${quoted(word)}`;
+  // In "without cats or dogs", the "or" starts no alternative.
+  const listing = (before) => !query.includes(" OR ") && /(^|\s)(without|not?)\s[^,]*$/i.test(before);
+  const each = (or, at) => (listing(query.slice(0, at)) ? or : more + or);
+  return query.trim() ? query.trimEnd().replace(/\s+or\s+(?=(?:[^"]*"[^"]*")*[^"]*$)/gi, each) + more : quoted(word);
+}
