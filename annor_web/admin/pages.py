@@ -44,6 +44,7 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
     jobs = Job.objects.filter(kind__in=["move", "reindex"], subject=pk, state__in=[*UNFINISHED, State.FAILED])
     context = {
         "dataset": shown,
+        "reference": access.references(user).get(pk),
         "photos": shown.photos.order_by("-pk")[:GLIMPSE],
         "targets": targets.order_by(F("owner__key").asc(nulls_first=True), "name"),
         "jobs": overview.described(jobs),

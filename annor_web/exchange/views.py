@@ -34,7 +34,7 @@ def export(request: HttpRequest) -> HttpResponse:
     context = {
         "search": search,
         "search_title": Selection(search=search).title(user),
-        "datasets": datasets.order_by("name").values_list("name", flat=True).distinct(),
+        "datasets": access.for_choosing(user, datasets),
         "campaigns": campaigns.order_by("-pk").values("pk", "name"),
         "formats": WRITERS,
         "exports": Export.objects.filter(author=user).select_related("job").order_by("-pk"),

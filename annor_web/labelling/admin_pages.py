@@ -26,10 +26,10 @@ def campaigns(request: HttpRequest) -> HttpResponse:
 
 @admins_only
 def settings(request: HttpRequest, pk: int | None = None) -> HttpResponse:
-    datasets = with_counts(access.own_and_shared(user_of(request).pk).defer("exhaustive"), "count")
+    datasets = with_counts(access.own_and_shared(user_of(request).pk), "count")
     context = {
         "campaign": Campaign() if pk is None else get_object_or_404(Campaign, pk=pk),
-        "datasets": [each for each in datasets.order_by("name") if vars(each)["count"]],
+        "datasets": [each for each in access.for_choosing(user_of(request), datasets) if vars(each)["count"]],
     }
     return render(request, "labelling/settings.html", context)
 

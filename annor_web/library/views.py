@@ -15,10 +15,10 @@ def library(request: HttpRequest) -> HttpResponse:
     if not user.is_member:
         return render(request, "library/worker.html")
     chosen = access.dataset_named(user, request.GET["dataset"]) if request.GET.get("dataset") else None
-    datasets = with_counts(access.visible_datasets(user).defer("exhaustive"), "count")
     context = {
-        "datasets": datasets.order_by("name"),
+        "datasets": access.for_choosing(user, with_counts(access.visible_datasets(user), "count")),
         "chosen": chosen,
+        "reference": request.GET.get("dataset", ""),
         "manages": chosen and access.manages(user, chosen),
         "suffixes": ",".join(SUFFIXES),
         "litter": ",".join(sorted(LITTER)),
@@ -37,6 +37,7 @@ def photo(request: HttpRequest, pk: int) -> HttpResponse:
         "photo": shown,
         "trouble": files.trouble(shown),
         "whole": whole,
+        "reference": None if whole else access.references(user).get(shown.dataset_id),
         "methods": list(METHODS),
         "newer": grid.filter(pk__gt=pk).order_by("pk").first(),
         "older": grid.filter(pk__lt=pk).order_by("-pk").first(),

@@ -9,7 +9,7 @@ from annor_web.library import access
 
 def search(request: HttpRequest) -> HttpResponse:
     user = _member(request)
-    datasets = access.visible_datasets(user).defer("exhaustive").order_by("name")
+    datasets = access.for_choosing(user, access.visible_datasets(user))
     managed = [each for each in datasets if access.manages(user, each)]
     return render(request, "search/search.html", {"datasets": datasets, "managed": managed})
 

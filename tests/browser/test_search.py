@@ -76,6 +76,8 @@ def test_a_dropped_photo_stays_in_the_address_and_hits_can_be_deleted(stocked):
         page.keyboard.press(key)
     page.get_by_role("button", name="Delete ✓").click()
     expect(tiles).to_have_count(1)
+    page.get_by_role("button", name="Undo").click()
+    expect(tiles).to_have_count(3)
 
 
 def test_the_review_queue_goes_word_by_word(stocked, site):

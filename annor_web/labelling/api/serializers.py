@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.core.validators import URLValidator
+from django.http import Http404
 from rest_framework import serializers
 
 from annor_web.accounts.models import User
@@ -75,9 +76,11 @@ class NewCampaignSerializer(CampaignSerializer):
 
     def create(self, validated_data: dict[str, Any]) -> Campaign:
         admin, name = user_of(self.context["request"]), validated_data.pop("dataset")
-        if not access.visible_datasets(admin).filter(name=name).exists():
-            raise serializers.ValidationError({"dataset": [f"There is no dataset “{name}”."]})
-        return campaigns.create(admin, access.dataset_named(admin, name), **validated_data)
+        try:
+            dataset = access.dataset_named(admin, name)
+        except Http404:
+            raise serializers.ValidationError({"dataset": [f"There is no dataset “{name}”."]}) from None
+        return campaigns.create(admin, dataset, **validated_data)
 
 
 class RenameSerializer(serializers.Serializer):

@@ -2,6 +2,7 @@
 
 const ROOT = "/api/v1";
 const OFFLINE = "Annor cannot be reached. Check the connection and try again.";
+const AT_ONCE = 500;
 const csrf = () => document.querySelector("meta[name=csrf-token]").content;
 
 /** `path` is relative to the API's root, or a `next` link from a paged list. */
@@ -16,6 +17,10 @@ export async function call(method, path, body) {
   if (!response.ok) throw failure(response.status, data);
   return data;
 }
+
+/** Lists of at most as many ids as one call takes. */
+export const batches = (ids) =>
+  Array.from({ length: Math.ceil(ids.length / AT_ONCE) }, (_, place) => ids.slice(place * AT_ONCE, (place + 1) * AT_ONCE));
 
 export function uploadPhoto(file, dataset, onProgress) {
   const form = new FormData();

@@ -10,7 +10,7 @@ import { offerUndo } from "./undo.js";
 import { Uploads } from "./uploads.js";
 import { whenSettled } from "./waiting.js";
 
-const { dataset, target, maxBytes } = $("#library").dataset;
+const { name, dataset, target, maxBytes } = $("#library").dataset;
 const grid = new Grid((photo) => {
   const badge = photo.status !== "ready" && el("span.pill", {}, photo.status);
   if (photo.status === "waiting") whenSettled(photo.id).then(() => badge.remove());
@@ -21,7 +21,7 @@ const uploads = new Uploads({
   dataset: target,
   maxBytes: Number(maxBytes),
   suffixes: $("#files").accept.split(","),
-  onStored: (photo) => (!dataset || dataset === photo.dataset) && grid.prepend(photo),
+  onStored: (photo) => (!dataset || target) && grid.prepend(photo),
   onIdle: () => refreshParts().catch(() => {}), // Only the counts depend on it.
 });
 listenForFiles((files, inFolder) => uploads.add(files, inFolder));
@@ -31,7 +31,7 @@ $("#delete")?.addEventListener(
   "click",
   reporting(async ({ target: button }) => {
     await call("DELETE", `/datasets/${button.dataset.id}`);
-    offerUndo(`“${dataset}” is in the bin.`, { datasets: [button.dataset.id] }, { onNextPage: true });
+    offerUndo(`“${name}” is in the bin.`, { datasets: [button.dataset.id] }, { onNextPage: true });
     location.assign("/");
   }),
 );

@@ -1,9 +1,13 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annor_web.jobs import queue, runner
+from annor_web.labelling.models import Campaign
 from annor_web.library.models import Dataset, Photo, WordRule
+from annor_web.tagging.knowledge import current_labels
 from tests.photos import jpeg
 from tests.shapes import region
 
@@ -40,6 +44,23 @@ def test_a_members_dataset_does_not_take_an_admins_upload_by_its_name(member, ad
     create(member, "trips")
     public = create(admin, "trips", shared=True)
     assert Photo.objects.get(pk=admin.send(jpeg("cat"), dataset="trips").json()["id"]).dataset_id == public
+
+
+def test_datasets_of_one_name_can_each_be_opened_searched_and_added_to(admin, member, other):
+    ids = [create(admin, "trips"), create(admin, "trips", shared=True), create(member, "trips")]
+    photos = [admin.send(jpeg("cat"), dataset=f"id:{pk}").json()["id"] for pk in ids]
+    for pk, photo in zip(ids, photos, strict=True):
+        link = re.search(r'href="/(\?dataset=[^"]*)"', admin.get(f"/datasets/{pk}").text)[1]
+        assert admin.get(f"/{link}").context["chosen"].pk == pk
+        assert [each["id"] for path in ("photos", "search") for each in admin.results(f"/{path}{link}")] == [photo] * 2
+        assert all(
+            f'href="{to}{link}"' in admin.get(at).text for at, to in (("/", ""), (f"/photos/{photo}?dataset", "/"))
+        )
+    for path in ("/search", "/export", "/campaigns/new"):
+        assert f'value="id:{ids[1]}"' in admin.get(path).text
+    assert "trips (private to member)" in admin.get("/search").text
+    admin.call("post", "/campaigns", name="x", dataset=f"id:{ids[1]}")
+    assert (Campaign.objects.get().dataset_id, other.get(f"/?dataset=id:{ids[2]}").status_code) == (ids[1], 404)
 
 
 def test_sharing_a_members_dataset_must_be_confirmed_and_can_be_taken_back(admin, member, other):
@@ -92,6 +113,28 @@ def test_a_photo_whose_bytes_are_there_already_is_merged(member, settings):
     assert (Photo.with_bin.count(), len(list(settings.MEDIA_ROOT.glob("originals/*/*")))) == (1, 1)
 
 
+@pytest.mark.parametrize("in_place", [False, True])
+def test_a_merge_keeps_the_original_that_annor_holds(member, settings, tmp_path, in_place):
+    target, there = create(member, "best"), member.send(jpeg("cat"), dataset="best").json()["id"]
+    next(settings.MEDIA_ROOT.glob("originals/*/*")).unlink()
+    (path := tmp_path / "cat.jpg").write_bytes(jpeg("cat"))
+    Photo.objects.update(path=str(path) if in_place else "")
+    member.call("post", f"/datasets/{target}/photos", photos=[member.send(jpeg("cat")).json()["id"]])
+    runner.drain()
+    path.unlink()
+    assert member.get(f"/api/v1/photos/{there}/original").getvalue() == jpeg("cat")
+    assert len(list(settings.MEDIA_ROOT.glob("*/*/*"))) == 2
+
+
+@pytest.mark.parametrize("path", ["", "/gone/cat.jpg"])
+def test_uploading_a_photo_again_puts_its_lost_original_back(member, settings, path):
+    photo = member.send(jpeg("cat")).json()["id"]
+    next(settings.MEDIA_ROOT.glob("originals/*/*")).unlink()
+    Photo.objects.update(path=path)
+    assert member.upload("cat") == photo
+    assert member.get(f"/api/v1/photos/{photo}/original").getvalue() == jpeg("cat")
+
+
 def test_restoring_a_photo_whose_bytes_have_moved_in_merges_them(member):
     target = create(member, "best")
     first, second = (member.send(jpeg("cat"), **where).json()["id"] for where in ({"dataset": "best"}, {}))
@@ -118,6 +161,17 @@ def test_a_move_invents_no_no(admin, herd, source_is_private, theirs, noes, inco
     target = Dataset.objects.create(name="target", exhaustive=theirs)
     job = admin.call("post", f"/datasets/{photo.dataset_id}/move", to=target.pk).json()
     assert (Photo.objects.get().exhaustive, job["result"]["incomplete"]) == (noes, incomplete)
+
+
+def test_a_move_invents_no_no_in_memory_either(admin, herd):
+    stays, comes = herd(2)
+    source = Dataset.objects.create(name="source", exhaustive=["fox"])
+    Photo.objects.filter(pk=comes.pk).update(dataset=source)
+    Photo.objects.update(covered=True)
+    admin.get("/api/v1/words")
+    admin.call("post", f"/datasets/{source.pk}/move", to=stays.dataset_id)
+    with current_labels(None) as known:
+        assert [known[0].says(photo.pk, "fox") for photo in (stays, comes)] == [None, False]
 
 
 def test_a_campaign_follows_a_photo_only_where_workers_may_see_it(admin, launch, crowd):

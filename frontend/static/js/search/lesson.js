@@ -1,15 +1,9 @@
 // The bar that saves the ticked hits as a tag.
 
-import { call } from "../api.js";
+import { batches, call } from "../api.js";
 import { $, reporting, toast } from "../dom.js";
 
-const AT_ONCE = 500;
-
-/** Lists of at most as many ids as one call takes. */
-export function batches(hits) {
-  const ids = hits.map((hit) => hit.id);
-  return Array.from({ length: Math.ceil(ids.length / AT_ONCE) }, (_, place) => ids.slice(place * AT_ONCE).slice(0, AT_ONCE));
-}
+export const ids = (hits) => hits.map((hit) => hit.id);
 
 export class Lesson {
   #form = $("#lesson");
@@ -48,7 +42,7 @@ export class Lesson {
 
   async #save() {
     const [right, wrong] = [this.marks.hits(true), this.marks.hits(false)];
-    const [present, absent, saved] = [batches(right), batches(wrong), []];
+    const [present, absent, saved] = [batches(ids(right)), batches(ids(wrong)), []];
     while (present.length || absent.length) {
       saved.push(await call("POST", "/labels", { tag: this.#form.tag.value, present: present.pop(), absent: absent.pop() }));
     }

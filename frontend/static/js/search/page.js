@@ -1,13 +1,14 @@
 // The search page. The address holds the search, and the form follows the address.
 
-import { call } from "../api.js";
+import { batches, call } from "../api.js";
 import { $, el, reporting, toast } from "../dom.js";
+import { callOrAsk } from "../forms.js";
 import { watchModel } from "../model.js";
 import { listenForDrops } from "../sources.js";
 import { offerUndo } from "../undo.js";
 import "./box.js";
 import { Hits } from "./hits.js";
-import { batches, Lesson } from "./lesson.js";
+import { ids, Lesson } from "./lesson.js";
 import { narrowed, quoted } from "./query.js";
 
 const form = $("#query");
@@ -68,13 +69,13 @@ const searchByFile = reporting(async ([file]) => {
   go({ like, q: "", closest: "" });
 });
 
-/** Sends the photos that are ticked right, and searches again. */
-async function withTicked(path, more = {}) {
-  const ticked = hits.marks.hits(true);
-  for (const photos of batches(ticked)) await call("POST", path, { photos, ...more });
+/** Has `send` take the ids of the photos that are ticked right, and searches again. Nothing, if it declined. */
+async function withTicked(send) {
+  const ticked = ids(hits.marks.hits(true));
+  for (const photos of batches(ticked)) if (!(await send(photos))) return;
   hits.marks.clear();
   load();
-  return ticked.map((hit) => hit.id);
+  return ticked;
 }
 
 form.addEventListener("submit", (event) => {
@@ -91,7 +92,7 @@ listenForDrops(searchByFile);
 $("#lesson-bin")?.addEventListener(
   "click",
   reporting(async () => {
-    const photos = await withTicked("/bin");
+    const photos = await withTicked((photos) => call("POST", "/bin", { photos }));
     offerUndo(`Moved to the bin: ${photos.length.toLocaleString()}.`, { photos });
   }),
 );
@@ -100,10 +101,10 @@ $("#lesson-move")?.addEventListener(
   reporting(async ({ target }) => {
     const { value, text, dataset } = target.selectedOptions[0];
     target.value = "";
-    const publishes = "shared" in dataset && hits.marks.hits(true).some((hit) => hit.private);
-    if (publishes && !confirm(`Every member will see these photos and their tags in “${text}”. Move them?`)) return;
-    const photos = await withTicked(`/datasets/${value}/photos`, { confirm: publishes });
-    toast(`Moved to “${text}”: ${photos.length.toLocaleString()}.`);
+    const publishes = Boolean(dataset.audience) && hits.marks.hits(true).some((hit) => hit.private);
+    if (publishes && !confirm(`${dataset.audience} will see these photos and their tags in “${text}”. Move them?`)) return;
+    const photos = await withTicked((photos) => callOrAsk("POST", `/datasets/${value}/photos`, { photos, confirm: publishes }));
+    if (photos) toast(`Moved to “${text}”: ${photos.length.toLocaleString()}.`);
   }),
 );
 
