@@ -1,4 +1,4 @@
-"""What is costly to work out again: embeddings, keypoints and tiles. LSH tables are rebuilt from the last two."""
+"""What is costly to work out again: embeddings, patches, visterms, keypoints and tiles. LSH tables are rebuilt."""
 
 import struct
 import zlib
@@ -8,7 +8,7 @@ from zipfile import ZipFile, ZipInfo
 import numpy as np
 
 from annor_web.threads import batches
-from annotation.methods.auto.embeddings import PHOTOS, WORDS
+from annotation.methods.auto.embeddings import CODES, PHOTOS, WORDS
 from indexing.features.description import SPREADS, Description, Parts
 from indexing.photo_index import PhotoIndex
 from indexing.stores.base import Store
@@ -18,21 +18,25 @@ MAX_BLOB = 10**6
 # A member is a run of blobs, each after its id and length.
 _HEAD = struct.Struct("<qI")
 _FEATURES = "index/features"
+# The spaces with a blob for each photo that are copied as they are.
+_BY_PHOTO = (PHOTOS, CODES, "annor_visterms", "dinov2_pieces", "dinov2_means")
 
 Blobs = Iterable[tuple[int, bytes]]
 
 
 def dump(archive: ZipFile, store: Store, photos: Sequence[int], progress: Callable[[int, int], object]) -> None:
-    for space, ids in ((PHOTOS, photos), (WORDS, store.ids(WORDS))):
+    for space, ids in (*((space, photos) for space in _BY_PHOTO), (WORDS, store.ids(WORDS))):
         blobs = (each for batch in batches(ids, BATCH) for each in store.get(space, batch).items())
         _write(archive, f"index/{space}", blobs)
     _write(archive, _FEATURES, _features(PhotoIndex(store), photos, progress))
 
 
 def load(archive: ZipFile, store: Store, progress: Callable[[int, int], object]) -> None:
-    for space in (PHOTOS, WORDS):
-        for batch in batches(_read(archive, f"index/{space}"), BATCH):
-            store.put(space, dict(batch))
+    members = set(archive.namelist())
+    for space in (*_BY_PHOTO, WORDS):
+        if f"index/{space}" in members:  # An earlier release had fewer.
+            for batch in batches(_read(archive, f"index/{space}"), BATCH):
+                store.put(space, dict(batch))
     index = PhotoIndex(store)
     for photos in batches(batches(_read(archive, _FEATURES, progress), 1 + len(SPREADS)), BATCH):
         index.insert({blobs[0][0]: _description(*(blob for _, blob in blobs)) for blobs in photos})
