@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from annor_web.accounts.models import User
+from annor_web.library.vocabulary import rules
 from annor_web.search.finding import Found, with_photos
 from annor_web.search.shelves import searcher_for
 from annor_web.tagging.knowledge import public_words
@@ -23,7 +24,7 @@ class Turn:
 
 def turn(user: User, start: int = 0, word: str | None = None, past: str | None = None) -> Turn:
     """The questions of `word`, or of the first word from `start` that has some. `past` is the last turn's word."""
-    public = public_words()
+    public = public_words().union(rules().aliases.values())
     with searcher_for(user.pk) as searcher:
         words = [clean_word(word)] if word else words_to_review(searcher)
         if start and past in words[start:]:  # Its answers have sent it down the list, and the next word up.

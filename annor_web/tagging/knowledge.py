@@ -11,7 +11,6 @@ from annor_web.library import changes
 from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import in_force
 from annor_web.library.models import Dataset
-from annor_web.library.vocabulary import rules
 from annor_web.tagging.drawings import drawings, outlined_words
 from annotation.labels import LabelSet
 from annotation.lexicon.starter import starter_words
@@ -30,9 +29,9 @@ def current_labels(user_id: int | None) -> Iterator[list[LabelSet]]:
 
 
 def public_words() -> set[str]:
-    """Those that give nothing away: starter words, shared datasets' words, and what the site's aliases stand for."""
+    """Those that give nothing away: the starter words, and the words of shared datasets."""
     with current_labels(None) as shared:
-        return set(starter_words()).union(rules().aliases.values(), *(labels.answered for labels in shared))
+        return set(starter_words()).union(*(labels.answered for labels in shared))
 
 
 def _catch_up(dataset: Dataset) -> LabelSet:

@@ -7,6 +7,7 @@ from annor_web.accounts.models import User
 from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import standing
 from annor_web.library.models import Label, Photo, Status
+from annor_web.library.vocabulary import rules
 from annor_web.tagging.knowledge import current_labels, public_words
 from annor_web.tagging.parts import EMBEDDINGS, NOT_INDEXED_YET, incompleteness, part_of
 from annor_web.tagging.sightings import prepare_for
@@ -66,7 +67,7 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
 
     if photo.dataset.owner_id is None:
         # Answering a suggestion on a shared photo shows its word to everyone, so private words are not offered.
-        public = public_words()
+        public = public_words().union(rules().aliases.values())
         confident, best = ([each for each in some if each.tag in public] for some in (confident, best))
     settled = {*labels, *photo.exhaustive}
     found.tags += [_suggested(each, photo) for each in confident if each.tag not in settled]

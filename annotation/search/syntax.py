@@ -8,19 +8,16 @@ from dataclasses import dataclass, field
 from indexing.errors import AnnorError
 
 MAX_LENGTH = 500
-# The most parts of a tag that is found without quotes, among other words.
-LONGEST_WORD = 5
 
-_BARE = r"[^\s,;，、]+"
+_BARE, _COMMA = r"[^\s,;，、]+", "[,;，、]"
 _LEAD_IN = r"^(?:show me |find )?(?:a |an |all |my )?(?:photo|picture|image|pic)s? (?:of|with) "
 # A lone "no" is as often part of a name, as in "no entry sign", so it negates only the last word of a list's item.
 _NEGATION = r"(?:(?:and |but )?(?:not|without)|(?:and|but|with) no)(?= |$)|(?<=[ ,])no(?= [^\s\d]+(?:,|$))"
 # Phones type curly quotes. A quote that is never closed runs to the end.
 _QUOTED = r'["“”„«](?P<quoted>(?:\\.|[^"“”»])*)["“”»]?'
 _TOKEN = re.compile(
-    rf"{_LEAD_IN}|(?P<negation>{_NEGATION})|(?P<minus>[-−–](?=\S))?(?:{_QUOTED}|(?P<bare>{_BARE}))|[,;，、]"
+    rf"{_LEAD_IN}|(?P<negation>{_NEGATION})|(?P<minus>[-−–](?=\S))?(?:{_QUOTED}|(?P<bare>{_BARE}))|{_COMMA}"
 )
-_RUN = re.compile(rf"{_BARE}(?: {_BARE}){{0,{LONGEST_WORD - 1}}}")
 
 
 class QueryError(AnnorError):
@@ -51,8 +48,8 @@ def plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", shown.lower()).replace("\u200b", "").split())
 
 
-def parse(typed: str, is_word: Callable[[str], object] = lambda text: False) -> Query:
-    """An exclusion takes one word, or as many as make up a tag that `is_word` knows."""
+def parse(typed: str, first_word: Callable[[list[str]], int] = lambda parts: 1) -> Query:
+    """`first_word` tells how many of some parts make up the first tag, which is what an exclusion takes."""
     text, at = plain(typed), 0
     alternatives: list[list[Piece]] = [[]]
     excluded, negated, in_run, in_list = [], False, False, False
@@ -68,7 +65,8 @@ def parse(typed: str, is_word: Callable[[str], object] = lambda text: False) -> 
             continue
         elif token["minus"] or negated:
             if bare:
-                piece = Piece(_longest_word(text[token.start("bare") :], is_word) or bare)
+                parts = re.split(_COMMA, text[token.start("bare") :])[0].split()
+                piece = Piece(" ".join(parts[: first_word(parts)]))
                 at += len(piece.text) - len(bare)
             excluded.append(piece)
             # "Without cats or dogs" wants neither, but someone who types OR in capitals means the operator.
@@ -82,8 +80,3 @@ def parse(typed: str, is_word: Callable[[str], object] = lambda text: False) -> 
 def quote(word: str) -> str:
     """A query for this one tag."""
     return '"' + re.sub(r'(["“”»\\])', r"\\\1", word) + '"'
-
-
-def _longest_word(text: str, is_word: Callable[[str], object]) -> str | None:
-    parts = _RUN.findall(text)[0].split()
-    return next(filter(is_word, (" ".join(parts[:length]) for length in range(len(parts), 1, -1))), None)

@@ -7,11 +7,11 @@ from itertools import islice, product
 from typing import Literal
 
 from annotation.lexicon.starter import starter_words
-from annotation.search.syntax import LONGEST_WORD, Piece, Query, QueryError, parse, plain
+from annotation.search.syntax import Piece, Query, QueryError, parse, plain
 from annotation.search.text import FILLERS, tokens, word_key
 
 # Free text of more than `MOST_WORDS` is read only as a description.
-MOST_WORDS, MOST_TERMS = 6, 32
+LONGEST_WORD, MOST_WORDS, MOST_TERMS = 5, 6, 32
 
 Kind = Literal["suggestion", "description", "likeness"]
 
@@ -59,7 +59,8 @@ class Lexicon:
     def interpret(self, text: str) -> Meaning:
         # A tag may hold anything, even quotes or the word "or".
         whole = Piece(plain(text))
-        query = Query([[whole]]) if whole.text in self.spellings(whole.text) else parse(text, self._word)
+        is_tag = whole.text in self.spellings(whole.text)
+        query = Query([[whole]]) if is_tag else parse(text, lambda parts: self._first_word(parts)[0])
         readings = (sum(each, ()) for pieces in query.alternatives for each in product(*map(self._readings, pieces)))
         excluded = [self._word(piece.text, piece.quoted) or _description(piece.text) for piece in query.excluded]
         meaning = Meaning(list(islice(readings, MOST_TERMS + 1)) or [()], excluded)
@@ -82,12 +83,16 @@ class Lexicon:
     def _split(self, parts: list[str]) -> Iterator[Term]:
         """The longest known words first. Any other must be in the photo's texts."""
         while parts:
-            lengths = range(min(len(parts), LONGEST_WORD), 0, -1)
-            known = ((length, self._word(" ".join(parts[:length]))) for length in lengths)
-            length, word = next((each for each in known if each[1]), (1, None))
+            length, word = self._first_word(parts)
             if word or _tokens(parts[0]):
                 yield word or Term(parts[0], tokens=_tokens(parts[0]))
             parts = parts[length:]
+
+    def _first_word(self, parts: list[str]) -> tuple[int, Term | None]:
+        """The longest known word that the parts begin with, and how many of them it takes."""
+        lengths = range(min(len(parts), LONGEST_WORD), 0, -1)
+        known = ((length, self._word(" ".join(parts[:length]))) for length in lengths)
+        return next((each for each in known if each[1]), (1, None))
 
     def _word(self, typed: str, exact: bool = False) -> Term | None:
         key = word_key(typed)
