@@ -15,7 +15,17 @@ def test_both_forms_share_a_key(pair):
 
 
 @pytest.mark.parametrize(
-    "pair", ["universe/university", "cafe/caves", "new/news", "glass/glasses", "to/toes", "fish/fishing", "sky/skis"]
+    "pair",
+    [
+        "universe/university",
+        "cafe/caves",
+        "new/news",
+        "glass/glasses",
+        "to/toes",
+        "fish/fishing",
+        "sky/skis",
+        "july/julie",
+    ],
 )
 def test_different_words_stay_apart(pair):
     assert len(set(map(singular_key, pair.split("/")))) == 2
