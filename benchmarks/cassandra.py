@@ -34,7 +34,8 @@ from indexing.stores.cluster import Target
 from indexing.stores.generation import Generation
 
 Results = Iterator[dict[str, object]]
-ADDED = 400
+# Photos added, and those asked of the slower kinds of search.
+ADDED, FEW = 400, 5
 # Ids, and the bytes of each blob: the codes of a large library, and embeddings spread over one of a million.
 BLOBS = {CODES: (range(50_000), 96), PHOTOS: (range(0, 1_000_000, 200), 1536)}
 
@@ -78,7 +79,7 @@ def askers(store: Store, labels: list[LabelSet]) -> dict[str, Callable[[Image.Im
 def compare(embedded: Store, labels: list[LabelSet], train: Photos, test: Photos) -> Results:
     for (name, here), there in zip(askers(embedded, labels).items(), askers(remote(), labels).values(), strict=True):
         # A test photo has no copy, and a training photo has itself.
-        images = [read(path) for path, _ in {"copies": train[:20], "annor-lg": test[:TIMED]}.get(name, test[:20])]
+        images = [read(path) for path, _ in {"copies": train[:FEW], "annor-lg": test[:TIMED]}.get(name, test[:FEW])]
         yield {
             "asked": name,
             "photos": len(images),
@@ -89,7 +90,7 @@ def compare(embedded: Store, labels: list[LabelSet], train: Photos, test: Photos
 def timings(embedded: Store, labels: list[LabelSet], test: Photos) -> Results:
     for name, store in (("sqlite", embedded), ("cassandra", remote())):
         asking = askers(store, labels)
-        times = {each: milliseconds(asking[each], test if each == "annor-lg" else test[:10]) for each in asking}
+        times = {each: milliseconds(asking[each], test if each == "annor-lg" else test[:FEW]) for each in asking}
         yield {"store": name, "milliseconds": times}
     for space, wanted in ((CODES, BLOBS[CODES][0]), (PHOTOS, random.sample(BLOBS[PHOTOS][0], 600))):
         remote().get(space, wanted)
