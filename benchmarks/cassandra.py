@@ -3,7 +3,7 @@
 python -m benchmarks.cassandra corel5k STEP --keep FOLDER
 
 `load` puts the training photos into both. Then `size` gives the space that they take, `compare` whether both give
-the same answers, and `time` the speeds.
+the same answers, `time` the speed of reads, and `add` that of features and insertion.
 """
 
 import argparse
@@ -101,6 +101,9 @@ def timings(embedded: Store, labels: list[LabelSet], test: Photos) -> Results:
             "ms": round(1000 * (time.perf_counter() - began)),
         }
 
+
+def adding(test: Photos) -> Results:
+    Generation(remote(), 0).drop()
     photos = list(enumerate(path for path, _ in test[:ADDED]))
     os.environ.update(SERVERS)
     with ProcessPoolExecutor(cores(), multiprocessing.get_context("spawn")) as pool:
@@ -108,7 +111,6 @@ def timings(embedded: Store, labels: list[LabelSet], test: Photos) -> Results:
         began = time.perf_counter()
         list(pool.map(add, photos))
         yield {"processes": cores(), "photos_a_second": round(len(photos) / (time.perf_counter() - began), 1)}
-    Generation(remote(), 0).drop()
 
 
 @cache
@@ -124,7 +126,7 @@ def add(photo: tuple[int, Path]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("step", choices=["load", "size", "compare", "time"])
+    parser.add_argument("step", choices=["load", "size", "compare", "time", "add"])
     parser.add_argument("--keep", type=Path, required=True, help="a folder for the embedded index")
     options = parser.parse_args()
     train, test = load(options.data / "train"), load(options.data / "test")
@@ -135,6 +137,7 @@ def main() -> None:
         "size": sizes(len(train)),
         "compare": compare(embedded, labels, train, test),
         "time": timings(embedded, labels, test),
+        "add": adding(test),
     }
     for result in steps[options.step]:
         print(json.dumps(result), flush=True)
