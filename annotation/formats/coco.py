@@ -1,6 +1,7 @@
 """COCO instances: polygons, boxes and both forms of run-length mask."""
 
 import json
+import marshal
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -30,17 +31,15 @@ def read_coco(file: LabelFile) -> bool:
     # COCO's caption files have images too, and annotations with no category.
     if not file.mentions('"category_id"') and file.mentions('"caption"'):
         return False
-    if not isinstance(file.json, dict) or "images" not in file.json:
+    if not isinstance(data := file.parse_json(_packed), dict) or "images" not in data:
         return False
-    images, categories = _by_id(file, "images"), _by_id(file, "categories")
+    del file.text
+    images, categories = _by_id(file, data, "images"), _by_id(file, data, "categories")
     names = {image: str(entry.get("file_name") or "").strip() for image, entry in images.items()}
     matches = file.find_all(names.values())
     photos = {image: file.photo(name, matches[name], f"image {image}") for image, name in names.items()}
     frames = {image: frame_of(entry.get("width"), entry.get("height")) for image, entry in images.items()}
-    entries = _entries(file, "annotations")
-    entries.reverse()
-    for number in range(1, len(entries) + 1):
-        entry = entries.pop()  # The regions take over the entries' memory as they go.
+    for number, entry in enumerate(_entries(file, data, "annotations"), 1):
         file.reading.build_regions()
         place = f"annotation {_id(entry['id'])}" if "id" in entry else f"annotation number {number}"
         image = _id(entry.get("image_id"))
@@ -74,16 +73,24 @@ def write_coco(photos: Iterable[PhotoRecord], export: Export) -> None:
         out.write(f'\n],"images":{_encode(images)},"categories":{_encode(listed)}}}\n')
 
 
-def _entries(file: LabelFile, key: str) -> list[Entry]:
-    entries = file.json.get(key) or []
-    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+def _packed(entry: Entry) -> Entry | bytes:
+    """An annotation waits for its turn as bytes, in a quarter of the memory that its objects would take."""
+    return marshal.dumps(entry) if "image_id" in entry and "category_id" in entry else entry
+
+
+def _entries(file: LabelFile, data: Entry, key: str) -> Iterator[Entry]:
+    entries = data.get(key) or []
+    if not isinstance(entries, list) or not {*map(type, entries)} <= {dict, bytes}:
         raise FormatError(f"{file.name}: “{key}” must be a list of objects.")
-    return entries
+    entries.reverse()
+    while entries:
+        entry = entries.pop()  # The regions take over the entries' memory as they go.
+        yield marshal.loads(entry) if isinstance(entry, bytes) else entry
 
 
-def _by_id(file: LabelFile, key: str) -> dict[str, Entry]:
+def _by_id(file: LabelFile, data: Entry, key: str) -> dict[str, Entry]:
     found: dict[str, Entry] = {}
-    for entry in _entries(file, key):
+    for entry in _entries(file, data, key):
         if entry.get("id") is None:
             raise FormatError(f"{file.name}: one of the “{key}” has no id.")
         if found.setdefault(_id(entry["id"]), entry) != entry:

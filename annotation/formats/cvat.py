@@ -3,13 +3,14 @@
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
 from annotation.formats import figures
 from annotation.formats.figures import Figure
 from annotation.formats.label_file import SUGGESTED, LabelFile, frame_of
-from annotation.formats.markup import Element, escape
+from annotation.formats.markup import Element, escape, stream_xml
 from annotation.formats.records import FormatError, PhotoRecord
 from annotation.formats.rings import part_rings
 from annotation.formats.writing import Export, size_of
@@ -23,23 +24,26 @@ _SCORE = (
 
 
 def read_cvat(file: LabelFile) -> bool:
-    if not file.mentions("<annotations") or file.xml.tag != "annotations":
+    if not file.mentions("<annotations"):
         return False
-    images = file.xml.findall("image")
-    if not images and file.xml.find("track") is not None:
+    # Read twice, for the names and then for the shapes, since the whole tree would take ten times the file's size.
+    children = partial(stream_xml, file.text, file.name, "annotations")
+    listed = [(each.tag, each.get("name", "").strip()) for each in children("version", "meta", "image", "track")]
+    if not listed:
+        return False
+    names = [name for tag, name in listed if tag == "image"]
+    if not names and any(tag == "track" for tag, _ in listed):
         raise FormatError(f"{file.name} holds a video's tracks. Export it as “CVAT for images”.")
     # A project's export keeps each subset's photos in a folder of its own.
-    finder, names = file.reading.finder, [image.get("name", "").strip() for image in images]
-    folder = f"{file.name.rpartition('/')[0]}/images".lstrip("/")
+    finder, folder = file.reading.finder, f"{file.name.rpartition('/')[0]}/images".lstrip("/")
     matches = file.find_all(names)
-    for image, name in zip(images, names, strict=True):
+    for image, name in zip(children("image"), names, strict=True):
         in_subset = finder.at(f"{folder}/{image.get('subset')}/{name}") or finder.at(f"{folder}/{name}")
         if photo := file.photo(name, in_subset or matches[name], f"line {image.sourceline}"):
             frame = frame_of(image.get("width"), image.get("height"))
             for shape in image:
                 with file.at(photo, f"line {shape.sourceline}"):
                     _read_shape(file, shape, frame)
-        image.clear()
         file.reading.build_regions()
     return True
 

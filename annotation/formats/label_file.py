@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath
 from types import TracebackType
@@ -43,8 +43,11 @@ class LabelFile:
 
     @cached_property
     def json(self) -> Any:
+        return self.parse_json()
+
+    def parse_json(self, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
         try:
-            return json.loads(self.text)
+            return json.loads(self.text, object_hook=object_hook)
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, column {error.colno}"
             raise FormatError(f"{self.name}, {place}: not JSON ({error.msg}).") from error

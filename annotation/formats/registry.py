@@ -68,6 +68,19 @@ _ENDINGS = tuple(dict.fromkeys(ending for _, endings, _ in READERS for ending in
 _SCANNED = _ENDINGS + CLASS_ENDINGS
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A large file is millions of objects and no cycles, which the garbage collector would walk again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def read_collection(path: Path, options: ReadOptions | None = None, progress: Progress | None = None) -> Collection:
     """A folder with every label file in it, one label file with the photos that it lists, or one photo.
 
@@ -173,19 +186,6 @@ def _read_chosen(path: Path, options: ReadOptions) -> Reading:
     return reading
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """A large file is millions of objects and no cycles, which the garbage collector would walk again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_without_collecting()
 def _read(file: LabelFile) -> bool:
     reading = file.reading
     if file.name.lower().endswith((".json", ".xml", ".csv", ".tsv")) and not file.path.stat().st_size:
