@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.test import Client
 from django.utils import timezone
+from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.validation import validate_schema
 
@@ -113,4 +114,5 @@ def test_a_session_needs_the_csrf_token_to_change_anything(member):
 def test_the_openapi_schema_is_valid():
     schema = SchemaGenerator().get_schema(public=True)
     validate_schema(schema)
+    assert not GENERATOR_STATS  # No warnings.
     assert "put" in schema["paths"]["/api/v1/photos/{id}/tags/{word}"]
