@@ -34,9 +34,13 @@ class PhotoIndex:
         done = self._store.get(DONE, images.keys())
         new = {photo: describe(image) for photo, image in images.items() if photo not in done}
         if new:
-            visterms = {photo: describe_visterms(images[photo], new[photo].parts.visterms).pack() for photo in new}
-            self._store.put(_VISTERMS, visterms)
+            self.put_visterms(images, new)
             self.insert(new)
+
+    def put_visterms(self, images: Mapping[int, Image.Image], photos: Mapping[int, Description]) -> None:
+        """They need the pixels, so `insert` cannot make them."""
+        visterms = {photo: describe_visterms(images[photo], photos[photo].parts.visterms).pack() for photo in photos}
+        self._store.put(_VISTERMS, visterms)
 
     def insert(self, photos: Mapping[int, Description]) -> None:
         """Index photos that are already described."""

@@ -99,6 +99,7 @@ class Features(Part):
         if old and old.pack() != fresh.parts.pack():  # Its old entries can be found only through its old features.
             index.remove([photo])
             generations.note_altered(generation)
+        index.put_visterms({photo: image}, {photo: fresh})
         index.insert({photo: fresh})
 
 

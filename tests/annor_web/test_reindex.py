@@ -128,3 +128,13 @@ def test_reindexing_a_dataset_mends_what_other_answers_have_learned_from_it(admi
     assert [(tag, each["score"]) for tag, each in admin.tags(photo).items()] == [
         (each["tag"], pytest.approx(each["score"], abs=1e-4)) for each in before["tags"]
     ]
+
+
+def test_reindexing_a_dataset_keeps_the_visterms_of_a_photo_whose_features_change(admin, shared):
+    cat, coffee = shared({"cat": "pet", "coffee": "drink"}, shots=(2,)).values()
+    store = store_of(generations.serving())
+    before = store.get("annor_visterms", [cat])
+    store.put("annor_parts", {cat: store.get("annor_parts", [coffee])[coffee]})
+    admin.call("post", "/reindex", dataset=Photo.objects.get(pk=cat).dataset_id)
+    runner.drain()
+    assert store.get("annor_visterms", [cat]) == before != {}
