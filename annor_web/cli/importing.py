@@ -126,11 +126,11 @@ def _show_preview(opened: "Opened", as_json: bool) -> None:
         "Words": words and f"{len(words):,}: {', '.join(words[:12])}{', …' * (len(words) > 12)}",
         "Regions": found["regions"] and f"{found['regions']:,}, from {_tally(found['shapes'])}",
         "Cannot hold": _tally(found["unsupported"]),
-        "Replaces": found["replaces"]
-        and f"what {found['replaces'][0]}{', …' * (len(found['replaces']) > 1)} said before",
+        "Replaces": found["replaces"] and f"what {_first(found['replaces'])} said before",
         "Skipped": found["skipped"] and f"{len(found['skipped']):,}",
     }
     output.note_skipped(opened.collection.skipped)
+    _note_namesakes(found["namesakes"])
     lines = [f"{name:<12} {value}" for name, value in rows.items() if value]
     output.emit(as_json, found, "\n".join([*lines, "Nothing has been stored."]))
 
@@ -139,6 +139,7 @@ def _show_report(report: "Report", dataset: str, as_json: bool) -> None:
     for file, kept in report.duplicates:
         output.note(f"{file} has the same bytes as {kept}; they are one photo, with the keywords of both.")
     output.note_skipped(report.skipped)
+    _note_namesakes(report.namesakes)
     if report.unsupported:
         output.note(f"Shapes that no region can hold: {_tally(report.unsupported)}.")
     if report.repeated:
@@ -153,6 +154,18 @@ def _show_report(report: "Report", dataset: str, as_json: bool) -> None:
         f"{output.count(report.regions, 'region')} and "
         f"{output.count(report.words, 'word')} into “{dataset}”; skipped {len(report.skipped):,}.",
     )
+
+
+def _note_namesakes(files: list[str]) -> None:
+    if files:
+        output.note(
+            f"{_first(files)}: not taken for a correction of the earlier file of that name, so the labels of both "
+            "stand. A correction lies in a folder of the same name, or comes without photos."
+        )
+
+
+def _first(names: list[str]) -> str:
+    return names[0] + ", …" * (len(names) > 1)
 
 
 def _tally(counts: Mapping[str, int]) -> str:

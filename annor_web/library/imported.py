@@ -31,6 +31,8 @@ def import_keywords(given: Mapping[tuple[Photo, str], Mapping[str, bool]]) -> No
     had = {row[0]: row[1:] for row in earlier.values_list("pk", "photo", "source", "word", "present")}
     dropped = {pk: row[0] for pk, row in had.items() if row[:2] in speaking and row not in said}
     known = set(had.values())
+    # A photo file repeats its own keywords at every import, which must not undo a label file's "no".
+    known |= {(photo, "", word, True) for pk, (photo, _, word, yes) in had.items() if not yes and pk not in dropped}
     new = Label.objects.bulk_create(
         Label(photo_id=photo, source=source, word=word, present=present, origin=Origin.IMPORT)
         for photo, source, word, present in said

@@ -1,11 +1,12 @@
 """Unpacking a zip from outside."""
 
+import re
 import shutil
 import stat
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 
@@ -20,6 +21,8 @@ ALWAYS_BYTES = 50 * 10**6
 
 _ENCRYPTED, _UTF8 = 0x1, 0x800
 _UNICODE_PATH = 0x7075
+# Read as the zip format's own code page, other scripts come out as signs, or as more accents than a Western word has.
+_GARBLED = re.compile(r"[^\0-\x7fÀ-öø-ÿ]|([^\0-\x7f][A-~]?){4}|[âé][A-Z][âé]")
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, struct.error)
 
 
@@ -32,12 +35,25 @@ def unpack(zip_path: Path, folder: Path, progress: Progress | None = None) -> li
         if (size := sum(entry.file_size for entry in entries)) > shutil.disk_usage(folder).free:
             raise FormatError(f"The zip unpacks to {size // 10**6:,} MB, which is more than the disk has free.")
         for done, entry in enumerate(entries, 1):
-            name = _name(entry)
+            name = _unicode_name(entry) or entry.filename
             if cause := _extract(archive, entry, name, folder):
                 skipped.append(Skipped(name, cause))
             if progress:
                 progress(done, len(entries))
     return skipped
+
+
+def garbled_names(zip_path: Path, missing: Iterable[str]) -> list[Skipped]:
+    """A report, if names are in a code page that the zip does not state, and look wrong or leave photos `missing`."""
+    with open_zip(zip_path, shown := printable(zip_path.name)) as archive:
+        names = [entry.filename for entry in archive.infolist() if _unicode_name(entry) is None]
+    if not (garbled := names if not all(map(str.isascii, missing)) else [*filter(_GARBLED.search, names)]):
+        return []
+    cause = (
+        f"Some of its names are in a local code page, such as GBK or Shift-JIS, and come out as “{garbled[0]}”. "
+        "Zip it again with UTF-8 names, or unpack it where it was made and import the folder."
+    )
+    return [Skipped(shown, cause)]
 
 
 @contextmanager
@@ -91,7 +107,7 @@ def _extract(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str, folder
     return None
 
 
-def _name(entry: zipfile.ZipInfo) -> str:
+def _unicode_name(entry: zipfile.ZipInfo) -> str | None:
     """macOS writes UTF-8 without saying so; Windows tools put it in an extra field, beside a local code page."""
     if entry.flag_bits & _UTF8:
         return entry.filename
@@ -104,4 +120,4 @@ def _name(entry: zipfile.ZipInfo) -> str:
     try:
         return raw.decode()
     except UnicodeDecodeError:
-        return entry.filename
+        return None

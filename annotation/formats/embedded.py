@@ -1,6 +1,8 @@
 """The keywords and details inside a photo file: XMP first, then IPTC, then EXIF; but for the date, EXIF first."""
 
+import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,10 +14,15 @@ from annotation.formats.packet import MAX_BYTES, Packet
 from annotation.formats.records import Details, FormatError
 from annotation.lexicon.words import BadWordError, clean_word, split_words
 from indexing.photos.decode import BadPhotoError
+from indexing.photos.files import RAW_SUFFIXES, SUFFIXES
 from indexing.photos.header import Header, read_header
 
 _TITLE, _KEYWORDS, _DATE, _TIME, _RIGHTS, _CAPTION = 5, 25, 55, 60, 116, 120
 _IPTC_KEYWORD_BYTES = 64
+_FILE_ENDINGS = (*SUFFIXES, *RAW_SUFFIXES, ".psd", ".xmp")
+_FILE_NAME = re.compile(r"jpe?g|tiff?|_?(dsc[fn]?|img|mg|dji|pxl)_?\d{4}[\d_-]*")
+# What cameras write as every photo's description, and photo managers copy into its caption.
+_CAMERA_CAPTION = re.compile(r"SONY DSC|[A-Z ]+ DIGITAL CAMERA")
 
 
 def read_embedded(file: Path | IO[bytes]) -> tuple[list[str], Details]:
@@ -29,7 +36,7 @@ def read_embedded(file: Path | IO[bytes]) -> tuple[list[str], Details]:
 def embedded_in(header: Header) -> tuple[list[str], Details]:
     packet = _packet(header)
     words: dict[str, None] = {}
-    for keyword in _keywords(header, packet):
+    for keyword in without_file_names(_keywords(header, packet)):
         with suppress(BadWordError):
             words[clean_word(keyword)] = None
 
@@ -44,7 +51,14 @@ def embedded_in(header: Header) -> tuple[list[str], Details]:
         taken=first_date(f"{date} {time[:6]}".strip()),
     )
     shutter = Details(taken=first_date(_text(header.exif.get(Base.DateTimeOriginal))))
-    return list(words), shutter.over(packet.details.over(details) if packet else details)
+    details = shutter.over(packet.details.over(details) if packet else details)
+    return list(words), replace(details, caption="") if _CAMERA_CAPTION.fullmatch(details.caption) else details
+
+
+def without_file_names(keywords: list[str]) -> list[str]:
+    """Asset managers add a file's name or suffix to its keywords, which says nothing of what it shows."""
+    plain = {keyword: keyword.strip().lower() for keyword in keywords}
+    return [each for each, word in plain.items() if not (word.endswith(_FILE_ENDINGS) or _FILE_NAME.fullmatch(word))]
 
 
 def typed_keywords(header: Header) -> list[str]:

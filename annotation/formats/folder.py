@@ -11,7 +11,7 @@ _USUAL_ENDINGS = (".xmp", "keywords.csv", "keywords.tsv")
 
 def scan(root: Path, endings: tuple[str, ...] = _USUAL_ENDINGS) -> tuple[Collection, dict[str, Path]]:
     """The photos under a folder, with no labels yet, and by name the files that may label them."""
-    found, labels = Collection(), {}
+    found, labels = Collection(folder=printable(root.resolve().name)), {}
     for file in walk(root, lambda e: found.skipped.append(Skipped(printable(e.filename), f"{e.strerror}."))):
         name = printable("/".join(file.parts[len(root.parts) :]))
         if is_photo_name(name) and not _is_mask(name):

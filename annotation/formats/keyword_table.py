@@ -102,7 +102,6 @@ def _apply(file: LabelFile, layout: Layout, unit: str) -> None:
         if error:
             file.skip(name or file.name, f"{file.name}, {place}: {error}.")
         elif photo := file.photo(name, matches[name], place):
-            photo.table = file.path
             lists = [cell(row.cells, column) for column in layout.keywords] + row.cells[width:]
             _apply_words(file.at(photo, place), layout, row.cells, lists)
             _apply_details(file, photo, layout, row.cells, day_first)
@@ -132,4 +131,4 @@ def _apply_details(
     if date.casefold() not in _BLANKS:
         with file:
             taken = parse_date(date, day_first)
-    photo.details = photo.details.over(Details(**texts, taken=taken))
+    photo.stated = photo.stated.over(Details(**texts, taken=taken))

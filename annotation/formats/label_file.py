@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property, lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from types import TracebackType
 from typing import Any
 
@@ -79,7 +79,7 @@ class LabelFile:
         return self.photo(name, self.reading.finder.own(self.name, declared))
 
     def lists(self, photo: PhotoRecord) -> None:
-        self.reading.listed.add(photo.name)
+        photo.said.setdefault(self.name, set())
 
     def lacks(self, name: str, matches: Matches, where: str) -> None:
         if not name:
@@ -112,7 +112,10 @@ class LabelFile:
         if not isinstance(label, str | int) or label == "":
             raise BadWordError("It has no label.")
         word, photo = _clean(str(label)), self._photo
-        if word not in photo.keywords and word not in _NOT_THINGS:
+        if word in _NOT_THINGS:
+            return word
+        photo.said[self.name].add(word)
+        if word not in photo.keywords:
             photo.keywords.append(word)
             if partial:
                 photo.partial.add(word)
@@ -123,6 +126,7 @@ class LabelFile:
     def deny(self, label: str) -> None:
         if (word := _clean(label)) not in self._photo.absent:
             self._photo.absent.append(word)
+        self._photo.said[self.name].add(word)
 
     def draw(self, word: str, figure: Figure, frame: Size | None = None, group: Hashable = None) -> None:
         """Figures with the same word and `group` are the parts of one object. Boxes stay apart."""
@@ -131,7 +135,7 @@ class LabelFile:
         elif not figure.rings and figure.shape is None:
             self.leave_out(figure.kind)
         else:
-            drawing = Drawing(self._photo, word, [figure], self.source, self._where, frame)
+            drawing = Drawing(self._photo, word, [figure], self.name, self._where, frame)
             if group is not None and figure.kind != "box":
                 first = self._groups.setdefault((self._photo.name, word, group), drawing)
                 if first is not drawing:
@@ -141,10 +145,6 @@ class LabelFile:
 
     def leave_out(self, kind: str) -> None:
         self.unsupported[self._photo.name, _storable(kind[:40])] += 1
-
-    @cached_property
-    def source(self) -> Path:
-        return self.path.resolve()
 
 
 def explain(error: BaseException) -> str:

@@ -36,7 +36,7 @@ class Drawing:
     photo: PhotoRecord
     word: str
     figures: list[Figure]
-    file: Path
+    file: str
     where: str
     frame: Size | None
 
@@ -48,7 +48,6 @@ class Reading:
         self.found, self.files, self.options = found, files, options
         self.finder = Finder(found.photos)
         self.used: set[str] = set()
-        self.listed: set[str] = set()
         # Whether any table has the `keyword_column`, and what one that lacks it would ask.
         self.column_found = False
         self.question: AmbiguousColumnError | None = None
@@ -57,7 +56,7 @@ class Reading:
         self.unsupported: Counter[tuple[str, str]] = Counter()
         self._embedded: dict[Path, tuple[list[str], Details]] = {}
         self._nearest: dict[tuple[Callable[..., Any], str], Any] = {}
-        self._earlier_of: tuple[str, Path] | None = None
+        self._earlier_of: tuple[str, str] | None = None
         self._earlier: set[object] = set()
         self._folders: dict[str, list[str]] = {}
         for name in files:
@@ -101,10 +100,10 @@ class Reading:
     def _keep(self, drawing: Drawing, outline: Outline) -> None:
         regions = drawing.photo.regions
         # Tools export the same work in several forms, side by side.
-        if regions and regions[0].file is not drawing.file:
+        if regions and regions[0].file != drawing.file:
             if self._earlier_of != (drawing.photo.name, drawing.file):
                 self._earlier_of = drawing.photo.name, drawing.file
-                self._earlier = {_likeness(each.outline) for each in regions if each.file is not drawing.file}
+                self._earlier = {_likeness(each.outline) for each in regions if each.file != drawing.file}
             if _likeness(outline) in self._earlier:
                 return
         regions.append(RegionRecord(outline, drawing.file, drawing.where, drawing.frame))

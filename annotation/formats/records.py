@@ -51,7 +51,7 @@ class RegionRecord:
     """
 
     outline: "Outline"
-    file: Path = Path()
+    file: str = ""
     where: str = ""
     frame: Size | None = None
     score: float | None = None
@@ -74,10 +74,12 @@ class Details:
 
 @dataclass
 class PhotoRecord:
-    """`name` is the path inside the folder that was read, and `table` the keyword table that lists it.
+    """`name` is the path inside the folder that was read.
 
     `keywords` are people's yeses and `absent` their noes. `partial` are those keywords that no label file gives:
     they are embedded, from a sidecar or folder names, and so say nothing about other words or photos.
+    `said` has, by name, each label file that lists the photo, and the words to which it says yes or no.
+    `stated` are those of the `details` that label files give, and not the photo file itself.
     `size` is the upright width and height, where known. `suggestions` are for writers; readers give none.
     """
 
@@ -85,12 +87,13 @@ class PhotoRecord:
     name: str
     keywords: list[str] = field(default_factory=list)
     regions: list[RegionRecord] = field(default_factory=list)
-    table: Path | None = None
     details: Details = Details()
     size: Size | None = None
     absent: list[str] = field(default_factory=list)
     suggestions: dict[str, float] = field(default_factory=dict)
     partial: set[str] = field(default_factory=set)
+    said: dict[str, set[str]] = field(default_factory=dict)
+    stated: Details = Details()
 
     @property
     def complete_keywords(self) -> list[str]:
@@ -107,6 +110,7 @@ class Collection:
     shapes       the shapes in the label files that became regions or parts of them, by kind ("box", "polygon")
     unsupported  the shapes that no region can hold, by kind ("line", "point")
     missing      the photos that label files name and the folder lacks; each is in `skipped` too
+    folder       the name of the folder that every other name is inside
     """
 
     photos: list[PhotoRecord] = field(default_factory=list)
@@ -116,6 +120,7 @@ class Collection:
     shapes: Counter[str] = field(default_factory=Counter)
     unsupported: Counter[str] = field(default_factory=Counter)
     missing: list[str] = field(default_factory=list)
+    folder: str = ""
 
     @property
     def words(self) -> list[str]:

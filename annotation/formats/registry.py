@@ -178,11 +178,11 @@ def _read_chosen(path: Path, options: ReadOptions) -> Reading:
     if above and not found.photos:
         found, files = scan(root := above[0], _SCANNED)
     name = printable(path.relative_to(root))
-    reading = Reading(Collection(found.photos), files | {name: path}, options)
+    reading = Reading(Collection(found.photos, folder=found.folder), files | {name: path}, options)
     if not _read(LabelFile(reading, name, chosen=True)):
         kinds = dict.fromkeys(kind for kind, endings, _ in READERS if name.lower().endswith(endings))
         raise FormatError(f"{printable(path)} is not a label file in a known format ({', '.join(kinds)}).")
-    reading.found.photos = [photo for photo in found.photos if photo.name in reading.listed]
+    reading.found.photos = [photo for photo in found.photos if photo.said]
     return reading
 
 
@@ -217,7 +217,7 @@ def _finish(reading: Reading, progress: Progress | None) -> None:
     splits = split_parents([photo.name for photo in found.photos]) if options.folder_names else set()
     for done, photo in enumerate(found.photos, len(reading.files) + 1):
         words, details = reading.embedded(photo)
-        photo.details = photo.details.over(details)
+        photo.details = photo.stated.over(details)
         for word in words + (folder_keywords(photo.name, splits) if options.folder_names else []):
             if word not in photo.keywords:
                 photo.keywords.append(word)

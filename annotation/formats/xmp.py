@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from annotation.formats.embedded import typed_keywords
+from annotation.formats.embedded import typed_keywords, without_file_names
 from annotation.formats.label_file import LabelFile
 from annotation.formats.packet import MAX_BYTES, Packet
 from annotation.formats.records import Details, FormatError, PhotoRecord
@@ -11,10 +11,8 @@ from annotation.formats.text import read_text
 from annotation.formats.writing import Export
 from indexing.atomic import write_whole
 from indexing.photos.decode import naming
-from indexing.photos.files import SUFFIXES, is_photo_name, printable
+from indexing.photos.files import RAW_SUFFIXES, SUFFIXES, is_photo_name, printable
 from indexing.photos.header import read_header
-
-_RAW_SUFFIXES = (".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2")
 
 
 def read_xmp(file: LabelFile) -> bool:
@@ -29,8 +27,8 @@ def read_xmp(file: LabelFile) -> bool:
     packet = Packet(read_text(file.path, file.name, MAX_BYTES), file.name)
     for photo in photos:
         file.lists(photo)
-        photo.details = photo.details.over(packet.details)
-        for keyword in packet.keywords:
+        photo.stated = photo.stated.over(packet.details)
+        for keyword in without_file_names(packet.keywords):
             with file.at(photo, "a keyword"):
                 file.tag(keyword, partial=True)
         for keyword in packet.absent:
@@ -73,7 +71,7 @@ def _sidecar(photo: Path, short_name: bool) -> Path:
     long = [photo.with_name(photo.name + suffix) for suffix in (".xmp", ".XMP")]
     short = [photo.with_suffix(suffix) for suffix in (".xmp", ".XMP")]
     # `a.xmp` beside `a.jpg` and `a.cr2` is not the JPEG's to change.
-    suffixes = {each for suffix in SUFFIXES + _RAW_SUFFIXES for each in (suffix, suffix.upper())}
+    suffixes = {each for suffix in SUFFIXES + RAW_SUFFIXES for each in (suffix, suffix.upper())}
     if any(other.exists() and not other.samefile(photo) for other in map(photo.with_suffix, suffixes)):
         short = []
     return next(filter(Path.exists, long + short), short[0] if short and short_name else long[0])

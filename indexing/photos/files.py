@@ -9,6 +9,7 @@ SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif"),
     *(".heic", ".heif", ".hif", ".tif", ".tiff", ".gif", ".bmp"),
 )
+RAW_SUFFIXES = (".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2")
 LITTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir"}
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annor_web.exchange.importing.sources import NONE, Sources, bare, files_of
+from annor_web.exchange.importing.sources import NONE, Sources, bare
 from annor_web.labelling import regions
 from annor_web.labelling.models import Region
 from annor_web.library import changes, labels
@@ -33,11 +33,10 @@ class Labeller:
     `regions` counts those that fit their photos, and `repeated` those of them that are exact copies of another.
     """
 
-    def __init__(self, collection: Collection, dataset: Dataset, complete: bool) -> None:
+    def __init__(self, collection: Collection, dataset: Dataset, complete: bool, sources: Sources) -> None:
         self.regions = self.repeated = 0
         self.skipped: list[Skipped] = []
-        self._dataset, self._complete = dataset, complete
-        self._sources = Sources(collection)
+        self._dataset, self._complete, self._sources = dataset, complete, sources
         # Records of one name may be one photo, with one source, so they are held until the last has come.
         self._to_come = Counter(bare(record.name) for record in collection.photos)
         self._held: dict[str, dict[Photo, list[PhotoRecord]]] = defaultdict(lambda: defaultdict(list))
@@ -64,17 +63,17 @@ class Labeller:
                 by_file[region.file].append(region)
             for file, own in by_file.items():
                 outlines, misfits = place_regions(replace(record, regions=own), photo.width, photo.height)
-                drawn = said[self._sources.of_region(record, file)]
+                drawn = said[self._sources.of(file, record)]
                 drawn.outlines += outlines
                 drawn.answers |= dict.fromkeys((each.outline.word for each in own), True)
                 self.regions += len(outlines)
                 self.skipped += misfits
-            outlined = {region.outline.word for region in record.regions}
-            for word in record.keywords:
-                if record.table or word not in outlined:
-                    said[self._sources.of_keyword(record, word)].answers[word] = True
-            for word in record.absent:
-                said[self._sources.of_keyword(record, word)].answers.setdefault(word, False)
+            for word in (*record.keywords, *record.absent):
+                files = [file for file, words in record.said.items() if word in words]
+                for source in [self._sources.of(file, record) for file in files] or [NONE]:
+                    said[source].answers[word] = said[source].answers.get(word) or word not in record.absent
+            for file in record.said:  # One that lists the photo and says nothing withdraws what it said.
+                said.setdefault(self._sources.of(file, record), _Said())
         every = [(each.word, each.box, each.shape.wkb) for own in said.values() for each in own.outlines]
         self.repeated += len(every) - len(set(every))
         return said
@@ -90,7 +89,11 @@ class Labeller:
             if (photo := current.get(stored.pk)) is None:  # It was deleted or moved meanwhile.
                 continue
             words, drawn = had_words[photo.pk], had_regions[photo.pk]
-            replaced = {source for source in words | drawn if self._sources.speak_again(source, records[0])}
+            replaced = {
+                source
+                for source in (words | drawn) - {NONE}
+                if source in said or self._sources.speak_again(source, records[0])
+            }
             for source in sorted({*said, *replaced}):
                 answers[photo, source] = said[source].answers
                 if said[source].outlines or source in drawn:
@@ -108,16 +111,12 @@ class Labeller:
                 changes.announce_all(self._dataset.pk, changed, covered=now)
 
     def _describe(self, photo: Photo, records: list[PhotoRecord]) -> None:
+        """The photo's own metadata only fills gaps, or every import would undo what an earlier table corrected."""
+        details = details_of(photo)
         for record in records:  # Of a photo's copies the first speaks, and the others fill its gaps.
-            had = details_of(photo)
-            set_details(photo, had.over(record.details) if photo.pk in self._seen else record.details.over(had))
+            details = (details if photo.pk in self._seen else record.stated.over(details)).over(record.details)
             self._seen.add(photo.pk)
-
-
-def files_imported(dataset: Dataset) -> set[str]:
-    """The bare names of the label files that the dataset has labels from."""
-    imported = labels.in_force().filter(photo__dataset=dataset, origin=Origin.IMPORT).order_by()
-    return {file for source in imported.values_list("source", flat=True).distinct() for file in files_of(source)}
+        set_details(photo, details)
 
 
 def _sources(rows: QuerySet[Label] | QuerySet[Region]) -> dict[int, set[str]]:

@@ -9,7 +9,7 @@ from annor_web.exchange.importing.datasets import clean_name, find_dataset
 from annor_web.exchange.scratch import fetch_original
 from annor_web.exchange.steps import Progress, unwatched
 from annor_web.library.models import Dataset, Photo
-from annotation.formats.archive import unpack
+from annotation.formats.archive import garbled_names, unpack
 from annotation.formats.finder import is_label_folder, loose
 from annotation.formats.records import Collection, ReadOptions, Skipped
 from annotation.formats.registry import read_collection
@@ -40,15 +40,18 @@ def open_import(
     path: Path, dataset: str | None, options: ReadOptions, scratch: Path, progress: Progress = unwatched
 ) -> Opened:
     """By default the dataset is named after the folder or the zip."""
-    shown, left_out = printable(path.name or path), []
+    shown = printable(path.name or path)
     name = clean_name(dataset or printable(_default_name(path))[:100].strip() or "Imported")
-    if is_zip(path):
-        left_out = unpack(path, scratch / "unpacked", partial(progress, "Unpacking"))
+    if archive := is_zip(path) and path:
+        left_out = unpack(archive, scratch / "unpacked", partial(progress, "Unpacking"))
         path = unwrapped(scratch / "unpacked")
     opened = Opened(read_collection(path, options, partial(progress, "Reading")), name)
+    if _folder_of(path).parent == scratch:  # Loose files, in a folder of our own making.
+        opened.collection.folder = ""
     if not opened.collection.photos and (existing := find_dataset(name)):
         opened = _beside_photos(path, opened, existing, options, scratch / "together", progress)
-    opened.collection.skipped += left_out
+    if archive:
+        opened.collection.skipped[:0] = left_out + garbled_names(archive, opened.collection.missing)
     if not opened.collection.photos and not opened.collection.skipped:
         raise AnnorError(f"{shown} has no photos, and no labels for those in a dataset “{name}”.")
     return opened
@@ -101,6 +104,7 @@ def _beside_photos(
     chosen = folder if path.is_dir() else folder / path.name
     collection = read_collection(chosen, replace(options, folder_names=False), partial(progress, "Reading"))
     collection.skipped += lost
+    collection.folder = alone.collection.folder
     return Opened(collection, alone.dataset, known)
 
 

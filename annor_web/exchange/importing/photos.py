@@ -7,6 +7,7 @@ from pathlib import Path
 
 from annor_web.exchange.importing.datasets import set_exhaustive
 from annor_web.exchange.importing.labelling import Labeller
+from annor_web.exchange.importing.sources import Sources
 from annor_web.exchange.importing.storing import Storer
 from annor_web.exchange.steps import Progress, unwatched
 from annor_web.jobs import runner
@@ -27,7 +28,7 @@ class Report:
     """`photos` and `regions` count those new or not. `duplicates` pairs a file with the photo it repeats.
 
     `repeated` counts the regions that are exact copies of another, and `withdrawn` the tags that label files gave
-    before and no longer give.
+    before and no longer give. `namesakes` are the label files that were added beside an earlier one of their name.
     """
 
     photos: int = 0
@@ -37,6 +38,7 @@ class Report:
     words: int = 0
     withdrawn: int = 0
     unsupported: dict[str, int] = field(default_factory=dict)
+    namesakes: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     duplicates: list[tuple[str, str]] = field(default_factory=list)
@@ -64,7 +66,9 @@ def import_photos(
     """
     report = Report.of(collection)
     storer = Storer(dataset, () if known else collection.photos, in_place)
-    labeller, seen = Labeller(collection, dataset, complete), set()
+    sources = Sources(collection, dataset, labels_only=bool(known))
+    labeller, seen = Labeller(collection, dataset, complete, sources), set()
+    report.namesakes = sources.namesakes
 
     def store(record: PhotoRecord) -> tuple[Photo, bool] | Skipped:
         if known and record.path in known:

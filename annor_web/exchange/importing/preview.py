@@ -5,9 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from annor_web.exchange.importing.datasets import find_dataset
-from annor_web.exchange.importing.labelling import files_imported
 from annor_web.exchange.importing.opening import Opened
-from annor_web.exchange.importing.sources import bare
+from annor_web.exchange.importing.sources import Sources
 from annotation.formats.records import Details
 
 
@@ -15,7 +14,7 @@ def preview(opened: Opened) -> dict[str, Any]:
     """No photo is decoded for it, so a damaged one, or a region that does not fit, shows only in the import."""
     found, dataset = opened.collection, find_dataset(opened.dataset)
     words = Counter(word for photo in found.photos for word in photo.keywords)
-    earlier = files_imported(dataset) if dataset and found.formats else set()
+    sources = Sources(found, dataset, labels_only=bool(opened.known))
     return {
         "dataset": dataset.name if dataset else opened.dataset,
         "in_dataset": dataset.photos.count() if dataset else 0,
@@ -28,7 +27,8 @@ def preview(opened: Opened) -> dict[str, Any]:
         "shapes": dict(found.shapes),
         "unsupported": dict(found.unsupported),
         "words": [{"tag": word, "photos": count} for word, count in words.most_common()],
-        "replaces": [name for name in found.formats if bare(name) in earlier],
+        "replaces": sources.replacing,
+        "namesakes": sources.namesakes,
         "missing": found.missing,
         "skipped": [asdict(each) for each in found.skipped],
         "passed_over": found.passed_over,

@@ -1,72 +1,89 @@
-"""Which label file an imported keyword or region is from.
+"""Whether a label file is new to a dataset, or a corrected copy of one that it has labels from.
 
-A source is `label file/photo`, both by their bare names. So a corrected file replaces what it said before, wherever
-it lies and however it arrives, and the same bytes under another name keep their own keywords. A keyword that any of
-several files could have given names them all, and is replaced only when they all come again.
+A label's source is `file/photo`: the label file's path, from the name of the imported folder down, and the photo's
+bare name. A corrected copy takes the source of the file that it corrects, and so replaces what that said. The same
+bytes under another name keep their own labels.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
+from itertools import chain, count
 
-from annotation.formats.finder import loose
-from annotation.formats.folder_names import folder_keywords
+from annor_web.library import labels
+from annor_web.library.models import Dataset, Origin
 from annotation.formats.records import Collection, PhotoRecord
-from indexing.photos.files import printable
 
 # What has no source is only ever added.
 NONE = ""
-MAX_FILES = 5
-_FILE_FOR_EACH_PHOTO = {"labelme", "voc", "yolo", "xmp"}
+# Comes before the number that tells two files of the same path apart.
+_NUMBERED = "//"
 
 
 class Sources:
-    def __init__(self, collection: Collection) -> None:
-        # A file that could not be read must not be taken for silent because another of its name was read.
-        self._files = set(map(bare, collection.formats)) - {bare(each.file) for each in collection.skipped}
-        self._tables = {bare(name) for name, kind in collection.formats.items() if kind == "table"}
-        self._lists = {bare(name) for name, kind in collection.formats.items() if kind not in _FILE_FOR_EACH_PHOTO}
-        self._sidecars: dict[str, set[str]] = defaultdict(set)
-        self._own: dict[str, set[str]] = defaultdict(set)
-        for name, kind in collection.formats.items():
-            if kind in _FILE_FOR_EACH_PHOTO:
-                (self._sidecars if kind == "xmp" else self._own)[_stem(name)].add(bare(name))
+    """Of this import's files, `replacing` correct an earlier one, and `namesakes` look like one and do not."""
 
-    def of_region(self, record: PhotoRecord, file: Path) -> str:
-        return _source([printable(file.name)], record)
+    def __init__(self, collection: Collection, dataset: Dataset | None, labels_only: bool) -> None:
+        self._labels_only = labels_only
+        self._here = {bare(record.name) for record in collection.photos}
+        self._troubled = {bare(each.file) for each in collection.skipped}
+        self._earlier = _photos_by_file(dataset) if dataset and collection.formats else {}
+        named = defaultdict(list)
+        for file, photos in self._earlier.items():
+            if not photos.isdisjoint(self._here):
+                named[bare(file)].append(file)
 
-    def of_keyword(self, record: PhotoRecord, word: str) -> str:
-        """Or of a "no"."""
-        if word in record.partial:
-            in_folder = word in folder_keywords(record.name, set())
-            return NONE if in_folder else _source(self._sidecars_of(record), record)
-        if record.table:
-            return _source(self._tables, record)
-        return _source(
-            (self._lists - self._tables) | self._own[_stem(record.name)] or self._sidecars_of(record), record
-        )
+        paths = {name: f"{collection.folder}/{name}".lstrip("/") for name in collection.formats}
+        corrected = {name: self._corrected_by(path, named[bare(name)]) for name, path in paths.items()}
+        self._files = {name: corrected[name] or self._unused(path) for name, path in paths.items()}
+        self._again = {*corrected.values()}
+        left = {bare(file) for file in self._earlier.keys() - self._again if self._may_be_meant(file)}
+        self.replacing = [name for name in paths if corrected[name]]
+        self.namesakes = [name for name in paths if not corrected[name] and bare(name) in left]
+
+    def of(self, name: str, record: PhotoRecord) -> str:
+        """Of what this import's file of that name says. A file that broke off half read replaces nothing."""
+        return f"{self._files[name]}/{bare(record.name)}" if name in self._files else NONE
 
     def speak_again(self, source: str, record: PhotoRecord) -> bool:
-        """Whether this import holds all that an earlier source now says of the photo."""
-        *files, photo = source.split("/")
-        return photo == bare(record.name) and self._files.issuperset(files)
+        """Whether an earlier source is here again, so that if it says nothing of the photo, it means that."""
+        file, _, photo = source.rpartition("/")
+        # A row that could not be read is not silence.
+        if bare(file) in self._troubled or photo in self._troubled:
+            return False
+        return photo == bare(record.name) and file in self._again
 
-    def _sidecars_of(self, record: PhotoRecord) -> set[str]:
-        return self._sidecars[loose(bare(record.name))] | self._sidecars[_stem(record.name)]
+    def _corrected_by(self, path: str, files: list[str]) -> str | None:
+        """The earlier file that fits best. None if two fit alike."""
+        fits = {}
+        for file in files:
+            before, photos = file.rpartition(_NUMBERED)[2], self._earlier[file]
+            same_place = f"/{path}".endswith(f"/{before}") or f"/{before}".endswith(f"/{path}")
+            if not (same_place or self._labels_only):
+                continue
+            # Many folders are called "photos", and a zip may have none, so the photos must be the same too.
+            if self._may_be_meant(file) or ("/" in path and "/" in before and self._here <= photos):
+                fits[file] = same_place, len(photos & self._here), photos <= self._here, before == path
+        best = max(fits.values(), default=None)
+        chosen = [file for file, fit in fits.items() if fit == best]
+        return chosen[0] if len(chosen) == 1 else None
 
+    def _may_be_meant(self, file: str) -> bool:
+        """Whether most of an earlier file's photos are here. Labels that come alone may correct just one."""
+        photos = self._earlier[file]
+        return len(photos & self._here) > (0 if self._labels_only else len(photos) / 2)
 
-def files_of(source: str) -> list[str]:
-    return source.split("/")[:-1]
+    def _unused(self, path: str) -> str:
+        numbered = (f"{number}{_NUMBERED}{path}" for number in count(2))
+        return next(each for each in chain([path], numbered) if each not in self._earlier)
 
 
 def bare(name: str) -> str:
     return name.rpartition("/")[2]
 
 
-def _source(files: Iterable[str], record: PhotoRecord) -> str:
-    named = sorted(files)
-    return "/".join([*named, bare(record.name)]) if 0 < len(named) <= MAX_FILES else NONE
-
-
-def _stem(name: str) -> str:
-    return loose(PurePosixPath(name).stem)
+def _photos_by_file(dataset: Dataset) -> dict[str, set[str]]:
+    imported = labels.in_force().filter(photo__dataset=dataset, origin=Origin.IMPORT).exclude(source=NONE).order_by()
+    found = defaultdict(set)
+    for source in imported.values_list("source", flat=True).distinct().iterator():
+        file, _, photo = source.rpartition("/")
+        found[file].add(photo)
+    return found

@@ -4,10 +4,14 @@ import io
 from collections.abc import Sequence
 from typing import IO, Any
 
+from django.db import transaction
+
 from annor_web.jobs import queue
 from annor_web.library import files, intake
+from annor_web.library.details import details_of, set_details
 from annor_web.library.models import Dataset, Photo
 from annor_web.tagging.parts import PARTS
+from annotation.formats.embedded import read_embedded
 from annotation.formats.records import PhotoRecord, Skipped
 from indexing.photos.decode import decode, open_photo
 
@@ -52,7 +56,10 @@ class Storer:
         with files.open_file(photo, "thumbnail") as stored:
             alike = stored.read() == files.render("thumbnail", now.image).getvalue()
         if alike and (now.width, now.height) == (photo.width, photo.height):
-            _update(photo, sha256=checksum, size=file.seek(0, io.SEEK_END), **where)
+            details = read_embedded(file)[1].over(details_of(photo))
+            with transaction.atomic():
+                _update(photo, sha256=checksum, size=file.seek(0, io.SEEK_END), **where)
+                set_details(photo, details)
 
 
 def _queue(photo: Photo) -> intake.Jobs:

@@ -246,11 +246,65 @@ def test_a_corrected_sidecar_replaces_its_keywords_and_leaves_the_folders(bring)
     assert [word for _, word in tags()] == ["paws", "pets"]
 
 
-def test_one_of_two_tables_cannot_withdraw_the_others_words(bring):
-    tables = {f"set/{name}.csv": f"file,keywords\ncat.jpg,{name}" for name in ("first", "second")}
+def test_each_of_two_tables_is_corrected_alone(bring):
+    tables = {f"set/{name}.csv": f"file,keywords\ncat.jpg,{name};both" for name in ("first", "second")}
     bring(tables | {"set/cat.jpg": jpeg("cat")})
-    bring({"second.csv": tables["set/second.csv"]}, dataset="set")
-    assert [word for _, word in tags()] == ["first", "second"]
+    bring({"second.csv": "file,keywords\ncat.jpg,third"}, dataset="set")
+    assert [word for _, word in tags()] == ["both", "first", "third"]
+
+
+def folder_of(place, **keywords):
+    table = "file,keywords\n" + "".join(f"{subject}.jpg,{word}\n" for subject, word in keywords.items() if word)
+    return {f"{place}{subject}.jpg": jpeg(subject) for subject in keywords} | {f"{place}keywords.csv": table}
+
+
+@pytest.mark.parametrize(("one", "other"), [("trip/", "garden/"), ("photos/", "photos/"), ("", "")])
+def test_another_folders_table_keeps_the_first_ones_keywords(bring, one, other):
+    bring(folder_of(one, cat="pet", coffee="drink"), dataset="set")
+    row = bring(folder_of(other, cat="taby", rocket="sky"), dataset="set")
+    assert (row["preview"]["replaces"], [word for _, word in tags()]) == ([], ["pet", "taby", "drink", "sky"])
+    bring({"fixed (1).zip": zipped(folder_of(other, cat="tabby", rocket="sky"))}, dataset="set")
+    bring(folder_of(one, cat="pet", coffee="drink"), dataset="set")
+    assert ([word for _, word in tags()], Label.objects.count()) == (["pet", "tabby", "drink", "sky"], 5)
+
+
+def test_a_table_that_could_correct_either_of_two_withdraws_nothing_and_says_so(admin, bring):
+    bring(folder_of("anna/", cat="pet"), dataset="set")
+    row = bring(folder_of("ben/", cat="tabby"), dataset="set", start=False)
+    assert b"not taken for a correction" in admin.get(f"/exchange/imports/{row['id']}").content
+    bring(folder_of("ben/", cat="tabby"), dataset="set")
+    report = bring({"keywords.csv": "file,keywords\ncat.jpg,fur"}, dataset="set")["report"]
+    assert (report["namesakes"], [word for _, word in tags()]) == (["keywords.csv"], ["fur", "pet", "tabby"])
+
+
+def test_a_row_that_is_removed_is_withdrawn_and_one_that_is_broken_is_not(bring):
+    files = folder_of("set/", cat="pet", coffee="drink", rocket="")
+    bring(files)
+    table = "file,keywords,title\ncoffee.jpg,drink,cup,Mine\nrocket.jpg,sky,"
+    bring(
+        {"download.zip": zipped({name[4:]: data for name, data in files.items()} | {"keywords.csv": table})},
+        dataset="set",
+    )
+    assert tags() == [("coffee.jpg", "drink"), ("rocket.jpg", "sky")]
+
+
+def test_the_photos_own_metadata_never_undoes_a_tables_corrections(admin, bring):
+    bring(
+        {"cat.jpg": described(), "keywords.csv": "file,keywords,absent,title\ncat.jpg,pet,whiskers,Mine"}, dataset="set"
+    )
+    bring({"a.json": coco("ear")}, dataset="set")
+    assert (Photo.objects.get().title, [word for _, word in tags()]) == ("Mine", ["ear", "pet"])
+
+
+@pytest.mark.parametrize(
+    ("name", "code_page", "reported"),
+    [("北京", "gbk", True), ("猫", "shift_jis", True), ("größe", "cp437", False), ("créée", "cp437", False)],
+)
+def test_zip_names_in_a_local_code_page_are_reported_by_cause(bring, name, code_page, reported):
+    stand_in = "M" * len(name.encode(code_page)) + ".jpg"
+    data = zipped({stand_in: jpeg("cat"), "keywords.csv": f"file,keywords\n{name}.jpg,pet"})
+    found = bring({"a.zip": data.replace(stand_in.encode(), f"{name}.jpg".encode(code_page))}, start=False)["preview"]
+    assert ["local code page" in each["reason"] for each in found["skipped"][:1]] == [True] * reported
 
 
 @pytest.mark.parametrize("in_place", [False, True])

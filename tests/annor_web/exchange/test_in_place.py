@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from PIL import ExifTags, Image
 
 from annor_web import checks
 from annor_web.library import files
@@ -65,9 +66,11 @@ def test_a_moved_archive_is_found_again_even_under_a_name_that_is_not_text(admin
 
 
 def test_a_file_whose_metadata_was_rewritten_stays_the_same_photo(admin, archive, bring):
-    (archive / "cat0.jpg").write_bytes(rewritten := encode(image("cat"), quality=90, comment="edited"))
+    Photo.objects.update(rights="Theirs")
+    (exif := Image.Exif())[ExifTags.Base.Copyright] = "Ours"
+    (archive / "cat0.jpg").write_bytes(rewritten := encode(image("cat"), quality=90, exif=exif))
     report = bring(archive, in_place=True)["report"]
-    assert (report["new"], report["skipped"]) == (0, [])
+    assert (report["new"], report["skipped"], named("cat0.jpg").rights) == (0, [], "Ours")
     assert admin.get(f"/api/v1/photos/{named('cat0.jpg').pk}/original").getvalue() == rewritten
 
 

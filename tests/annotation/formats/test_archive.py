@@ -55,3 +55,11 @@ def test_a_zip_or_workbook_past_a_limit_is_refused_before_it_is_unpacked(tmp_pat
     with pytest.raises(FormatError, match="3 files"):
         unpack(pack(path, dict.fromkeys("abc", "")), tmp_path / "out")
     assert files(tmp_path) == ["a.xlsx"]
+
+
+@pytest.mark.parametrize(("name", "code_page"), [("北京", "gbk"), ("カメ", "shift_jis"), ("кошка", "cp866")])
+def test_garbled_names_are_reported_even_with_no_label_file(tmp_path, name, code_page):
+    raw = name.encode(code_page)
+    path = pack(tmp_path / "a.zip", {f"{'M' * len(raw)}.jpg": ""})
+    path.write_bytes(path.read_bytes().replace(b"M" * len(raw), raw))
+    assert [each.file for each in archive.garbled_names(path, [])] == ["a.zip"]

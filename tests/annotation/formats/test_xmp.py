@@ -11,6 +11,7 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from annotation.formats.embedded import read_embedded
+from annotation.formats.packet import Packet
 from annotation.formats.records import Details, FormatError, PhotoRecord
 from annotation.formats.registry import read_collection, write_collection
 from annotation.formats.xmp import add_machine_tags
@@ -134,3 +135,23 @@ def test_exiftool_reads_an_export(photo, exiftool):
     names = ["Validate", "Subject", "Title", "Description", "Identifier", "Rights", "DateTimeOriginal"]
     expected = ["OK", ["sky", "a, b"], "<Sea> & 猫", "Calm", "N7", "© Us", "1931:02:03 04:05:06"]
     assert [tags[name] for name in names] == expected
+
+
+def test_file_names_and_a_cameras_own_caption_are_left_out(photo):
+    packet = Packet()
+    words = [".jpg", "JPEG", "_DSC1707", "_DSC1707.NEF", "grow_bag.tif", "RAF", "St. Ives", "2006"]
+    packet.describe(words, [], Details(caption="OLYMPUS DIGITAL CAMERA"))
+    PICTURE.save(photo, xmp=packet.to_bytes())
+    assert read_embedded(photo) == (["raf", "st. ives", "2006"], Details())
+    assert "grow_bag.tif" in add_machine_tags(photo, {}).read_text("utf-8")
+    assert read_collection(photo).words == ["2006", "raf", "st. ives"]
+
+
+def test_a_short_name_is_given_only_to_a_new_sidecar_of_a_photo_alone(photo):
+    assert add_machine_tags(photo, {"boat": 0.8}, short_name=True).name == "a.xmp"
+    for name in ("a.png", "b.jpg"):
+        PICTURE.save(photo.with_name(name))
+    add_machine_tags(photo.with_name("b.jpg"), {"boat": 0.8})
+    written = [add_machine_tags(photo.with_name(name), {"sea": 0.8}, short_name=True) for name in ("a.png", "b.jpg")]
+    assert [each.name for each in written] == ["a.png.xmp", "b.jpg.xmp"]
+    assert "sea" not in photo.with_suffix(".xmp").read_text("utf-8")
