@@ -45,7 +45,7 @@ def patch_index(which: Generation | None = None) -> PatchIndex:
 
 
 def add(pk: int, into: Collection[Generation]) -> None:
-    if photo := Photo.with_bin.filter(pk=pk).first():
+    if photo := kept_photos().filter(pk=pk).first():
         require(shared_dino)
         with files.decoding:
             image = pixels_of(photo)
@@ -93,7 +93,7 @@ def carry_over(new: Generation, progress: Callable[[int, int], object] = lambda 
         if shared_dino().is_compiled():
             for done, _ in enumerate(in_threads(attempt, sorted(todo)), 1):
                 progress(done, len(todo))
-    patch_index(new).remove(patch_index(new).indexed() - set(Photo.with_bin.values_list("pk", flat=True)))
+    patch_index(new).remove(patch_index(new).indexed() - set(kept_photos().values_list("pk", flat=True)))
 
 
 @transaction.atomic
