@@ -40,9 +40,9 @@ def open_import(
     path: Path, dataset: str | None, options: ReadOptions, scratch: Path, progress: Progress = unwatched
 ) -> Opened:
     """By default the dataset is named after the folder or the zip."""
-    shown = printable(path.name or path)
+    shown, archive = printable(path.name or path), path if is_zip(path) else None
     name = clean_name(dataset or printable(_default_name(path))[:100].strip() or "Imported")
-    if archive := is_zip(path) and path:
+    if archive:
         left_out = unpack(archive, scratch / "unpacked", partial(progress, "Unpacking"))
         path = unwrapped(scratch / "unpacked")
     opened = Opened(read_collection(path, options, partial(progress, "Reading")), name)

@@ -61,7 +61,9 @@ class Sources:
                 continue
             # Many folders are called "photos", and a zip may have none, so the photos must be the same too.
             if self._may_be_meant(file) or ("/" in path and "/" in before and self._here <= photos):
-                fits[file] = same_place, len(photos & self._here), photos <= self._here, before == path
+                # A lone file's bare name says nothing of which folder's it corrects.
+                exact = before == path and ("/" in path or not self._labels_only)
+                fits[file] = same_place, exact, len(photos & self._here), photos <= self._here, before == path
         best = max(fits.values(), default=None)
         chosen = [file for file, fit in fits.items() if fit == best]
         return chosen[0] if len(chosen) == 1 else None

@@ -268,6 +268,12 @@ def test_another_folders_table_keeps_the_first_ones_keywords(bring, one, other):
     assert ([word for _, word in tags()], Label.objects.count()) == (["pet", "tabby", "drink", "sky"], 5)
 
 
+def test_repeating_an_import_does_not_confuse_a_table_with_its_subfolders(bring):
+    files = folder_of("", cat="pet") | folder_of("more/", coffee="drink", rocket="sky")
+    bring(files)
+    assert (bring(files)["report"]["withdrawn"], Label.objects.count()) == (0, 3)
+
+
 def test_a_table_that_could_correct_either_of_two_withdraws_nothing_and_says_so(admin, bring):
     bring(folder_of("anna/", cat="pet"), dataset="set")
     row = bring(folder_of("ben/", cat="tabby"), dataset="set", start=False)
