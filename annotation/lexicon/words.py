@@ -4,9 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from annotation.lexicon.plurals import singular_key
 from indexing.errors import AnnorError
 
 MAX_LENGTH = 100
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 
 class BadWordError(AnnorError):
@@ -35,3 +37,14 @@ def split_words(texts: Iterable[str]) -> list[str]:
         parts = re.split(r"[;,|\t\r\n，、；]", listed[1] if listed else text)
         pieces += [part.strip().strip("'\"") if listed else part for part in parts]
     return [piece for piece in pieces if piece.strip()]
+
+
+def word_key(word: str) -> str:
+    """The same for the spellings of a tag that a search does not tell apart."""
+    return " ".join(map(singular_key, fold(word).replace("-", " ").replace("_", " ").split())) or word
+
+
+def fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())))

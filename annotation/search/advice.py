@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from annotation.lexicon.starter import starter_words
+from annotation.lexicon.words import word_key
 from annotation.methods.auto.choice import CONFIDENT_STARTER, WORTH_ASKING
 from annotation.methods.auto.embeddings import centred
 from annotation.methods.auto.examples import evenly
@@ -15,7 +16,6 @@ from annotation.search.ranking import Hit, Reason
 from annotation.search.searcher import Searcher
 from annotation.search.shelf import Match
 from annotation.search.syntax import quote
-from annotation.search.text import word_key
 from indexing.arrays import sigmoid
 
 LOOKED_AT = 256

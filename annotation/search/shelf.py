@@ -9,10 +9,11 @@ from enum import IntEnum
 
 import numpy as np
 
+from annotation.lexicon.words import word_key
 from annotation.methods.auto.embeddings import Embeddings
 from annotation.methods.auto.spread import Sampler, Spread
 from annotation.methods.auto.vectors import Vectors
-from annotation.search.text import tokens, word_key
+from annotation.search.text import tokens
 from indexing.arrays import Growing
 
 

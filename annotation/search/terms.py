@@ -7,8 +7,9 @@ from itertools import islice, product
 from typing import Literal
 
 from annotation.lexicon.starter import starter_words
+from annotation.lexicon.words import word_key
 from annotation.search.syntax import Piece, Query, QueryError, parse, plain
-from annotation.search.text import FILLERS, tokens, word_key
+from annotation.search.text import FILLERS, tokens
 
 # Free text of more than `MOST_WORDS` is read only as a description.
 LONGEST_WORD, MOST_WORDS, MOST_TERMS = 5, 6, 32
