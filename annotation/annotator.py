@@ -32,9 +32,9 @@ class Annotator:
         photo_id = self._labels.version + 1
         images = {photo_id: decode(photo).image}
         self._tagger.add(images)
-        self._features.add(images)  # With these, `auto` knows an edited copy of the example.
         self._labels.set(photo_id, answers)
         if self._shelf is not None:
+            self._features.add(images)  # With these, `auto` knows an edited copy of the example.
             said = {word: Match.CORRECTION if present else Match.REJECTED for word, present in answers.items()}
             self._shelf.add([Entry(photo_id, answers=said)])
         return photo_id

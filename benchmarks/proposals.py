@@ -22,7 +22,7 @@ from annotation.regions.geometry import from_geojson, iou, union
 
 def main(photos):
     every = sorted(read_collection(photos).photos, key=lambda photo: photo.name)
-    import_collection(Collection(every[1 :: 2 * max(1, round(len(every) / 128))]), "photos", False, "auto")
+    import_collection(Collection(every[1 :: 2 * max(1, round(len(every) / 128))]), "photos", False, ["auto"])
     from annor_web.labelling import proposals, quality
     from annor_web.library.models import Photo
     from annor_web.tagging.places import places_of

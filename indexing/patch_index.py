@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image
 
 from indexing.arrays import unit
+from indexing.feature_index import FeatureIndex
 from indexing.features.pieces import Pieces
 from indexing.networks.dino import COARSE, shared_dino
 from indexing.stores.base import Store
@@ -38,26 +39,20 @@ def mean_of(pieces: Pieces) -> np.ndarray:
     return unit(pieces.areas @ pieces.vectors).astype(np.float32)
 
 
-class PatchIndex:
+class PatchIndex(FeatureIndex):
     def __init__(self, store: Store) -> None:
-        self._store = store
+        super().__init__(store, _MEANS)
 
-    def add(self, images: Mapping[int, Image.Image]) -> None:
-        self.put({photo: cut(images[photo]) for photo in self.lacking(images)})
+    def measure(self, image: Image.Image) -> bytes:
+        return cut(image).pack()
 
-    def put(self, photos: Mapping[int, Pieces]) -> None:
-        self._store.put(_PIECES, {photo: pieces.pack() for photo, pieces in photos.items()})
-        self._store.put(_MEANS, {photo: mean_of(pieces).astype("<f4").tobytes() for photo, pieces in photos.items()})
+    def put(self, blobs: Mapping[int, bytes]) -> None:
+        self._store.put(_PIECES, blobs)
+        super().put({photo: mean_of(Pieces.unpack(blob)).astype("<f4").tobytes() for photo, blob in blobs.items()})
 
     def remove(self, photos: Collection[int]) -> None:
-        self._store.delete(_MEANS, photos)
+        super().remove(photos)
         self._store.delete(_PIECES, photos)
-
-    def indexed(self) -> set[int]:
-        return self._store.ids(_MEANS)
-
-    def lacking(self, photos: Collection[int]) -> set[int]:
-        return set(photos).difference(self._store.get(_MEANS, photos) if len(photos) < 5000 else self.indexed())
 
     def pieces(self, photos: Collection[int]) -> dict[int, Pieces]:
         """Of those photos that are in the index."""
@@ -65,7 +60,7 @@ class PatchIndex:
 
     def distances(self, query: Pieces, photos: Collection[int]) -> dict[int, float]:
         """How unlike the query each photo is as a whole, of those that are in the index."""
-        blobs = self._store.get(_MEANS, photos)
+        blobs = self.get(photos)
         means = np.frombuffer(b"".join(blobs.values()), "<f4").reshape(len(blobs), query.levels.shape[1])
         return dict(zip(blobs, (1 - means @ mean_of(query)).tolist(), strict=True))
 

@@ -12,6 +12,7 @@ from annor_web.cli import options, output
 from annor_web.cli.evaluate_outlines import outlines
 from annor_web.cli.evaluate_regions import regions
 from annor_web.cli.importing import import_collection
+from annor_web.cli.tagging import prepare_method
 from annotation.formats.records import Collection, PhotoRecord, Skipped
 
 if TYPE_CHECKING:
@@ -67,7 +68,8 @@ def tags(
     if not set(words) & set(testing.words):
         raise click.ClickException(f"No photo in {test} has a keyword from the vocabulary. Is keywords.csv there?")
     chosen = Collection(thin(training.photos, labelled, withhold, seed, not ignore_regions), training.skipped)
-    report = import_collection(chosen, "train", partial or withhold > 0, method)
+    report = import_collection(chosen, "train", partial or withhold > 0, [method])
+    prepare_method(method)
     skipped, answers = report.skipped + testing.skipped, []
     with output.progress("Tagging", 2 * len(questions)) as bar:
         # A method's few best need not be the head of its full list, so it is asked for both.

@@ -7,6 +7,7 @@ import click
 from annor_web.cli import options, output
 from annor_web.cli.importing import import_collection
 from annor_web.cli.regions import prepare_regions
+from annor_web.cli.tagging import prepare_method
 from annotation.formats.records import Collection, Skipped
 
 
@@ -45,7 +46,8 @@ def regions(
     if not (questions := [photo for photo in testing.photos if photo.regions]):
         raise click.ClickException(f"No photo in {test} has a region, so there is nothing to measure.")
     chosen = Collection(thin(training.photos, labelled, 0, seed, not ignore_regions), training.skipped)
-    report = import_collection(chosen, "train", partial, method)
+    report = import_collection(chosen, "train", partial, [method])
+    prepare_method(method)
     prepare_regions(method, outlines=True)
     from annor_web.tagging.files import tag_files
 

@@ -39,10 +39,10 @@ def search(
     # A file's name or caption might give its keywords away.
     hidden = {f"{number}": photo for number, photo in enumerate(testing.photos) if photo.keywords}
     taught = import_collection(
-        Collection(thin(training.photos, labelled, 0, seed)), "train", False, "auto", embed_only=True
+        Collection(thin(training.photos, labelled, 0, seed)), "train", False, ["auto"], embed_only=True
     )
     searched = import_collection(
-        Collection([PhotoRecord(p.path, n) for n, p in hidden.items()]), "test", True, "auto", embed_only=True
+        Collection([PhotoRecord(p.path, n) for n, p in hidden.items()]), "test", True, ["auto"], embed_only=True
     )
     output.note_skipped(skipped := training.skipped + testing.skipped + taught.skipped + searched.skipped)
 

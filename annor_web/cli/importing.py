@@ -1,6 +1,6 @@
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -59,11 +59,11 @@ def import_collection(
     collection: Collection,
     name: str,
     partial: bool,
-    method: str | None = None,
+    methods: Sequence[str] = (),
     embed_only: bool = False,
     **settings: Any,
 ) -> "Report":
-    """For one `method` alone, the model is left out if that can do without it."""
+    """For some `methods` alone, what they can do without is left out of the index."""
     set_up()
     from django.core.exceptions import ObjectDoesNotExist
     from django.db import IntegrityError
@@ -71,15 +71,17 @@ def import_collection(
     from annor_web.exchange.importing.datasets import shared_dataset
     from annor_web.exchange.importing.photos import Report, import_photos
     from annor_web.tagging.parts import EMBEDDINGS, FEATURES, PARTS, part_of
+    from annotation.methods import DEFAULT_METHOD
     from indexing.networks.weights import WeightsError
 
-    parts = [FEATURES] if method and part_of(method) is FEATURES else list(PARTS)
+    everything = not methods or DEFAULT_METHOD in methods  # It knows a copy by its keypoints.
+    parts = [part for part in PARTS if everything or part in map(part_of, methods)]
     parts = [EMBEDDINGS] if embed_only else parts
     try:
         if EMBEDDINGS in parts:
             output.prepare_model()
     except WeightsError as error:
-        if method:
+        if methods:
             raise
         output.note(f"{error} The photos are imported for the ANNOR methods; `auto` takes them up when it can.")
         parts = [FEATURES]

@@ -9,7 +9,8 @@ def prepare_regions(method: str | None = None, outlines: bool = False) -> None:
     """Have the network and the patches ready, if `method` looks at them or `outlines` are wanted."""
     from annor_web.library.access import teaching_datasets
     from annor_web.library.labels import in_force
-    from annor_web.tagging import patches, sightings
+    from annor_web.tagging import sightings
+    from annor_web.tagging.extras import PATCHES
     from annotation.methods import DEFAULT_METHOD
     from indexing.networks.dino import shared_dino
     from indexing.networks.weights import WeightsError
@@ -26,7 +27,7 @@ def prepare_regions(method: str | None = None, outlines: bool = False) -> None:
             output.note(f"{error} Until then `auto` learns from keywords alone.")
             return
         with output.progress("Reading regions", None) as bar:
-            patches.provide(teachers, output.follow(bar))
+            PATCHES.provide(teachers, output.follow(bar))
 
 
 def extent(geometry: dict[str, Any] | None) -> str:

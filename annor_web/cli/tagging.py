@@ -38,16 +38,9 @@ def tag(
     output.note_skipped(skipped)
     set_up()
     from annor_web.exchange.sidecars import with_sidecar
-    from annor_web.library.access import teaching_datasets
-    from annor_web.library.labels import in_force
     from annor_web.tagging.files import tag_files
-    from annor_web.tagging.parts import EMBEDDINGS, incompleteness, part_of
 
-    if part_of(method) is EMBEDDINGS:
-        output.prepare_model()
-    elif not in_force().filter(photo__dataset__in=teaching_datasets(None), photo__binned=None).exists():
-        output.note(f"{method} learns from labelled photos alone, and no shared dataset has any. See `annor import`.")
-    output.note(incompleteness(part_of(method), teaching_datasets(None), labelled=True))
+    prepare_method(method)
     prepare_regions(method, regions)
     with output.progress("Tagging", len(files), disable=sys.stdout.isatty()) as bar:
         results = tag_files(files, method, top, vocabulary, regions)
@@ -63,6 +56,27 @@ def tag(
             )
             output.emit(as_json, vars(result) | {"tags": tags}, f"{result.file}: {text}")
     sys.exit(bool(skipped))
+
+
+def prepare_method(method: str) -> None:
+    """Have ready what it needs to learn from the shared datasets, and say what it must do without."""
+    from annor_web.library.access import teaching_datasets
+    from annor_web.library.labels import in_force
+    from annor_web.tagging.extras import examples, extra_of
+    from annor_web.tagging.parts import EMBEDDINGS, incompleteness, part_of
+    from annotation.methods import DEFAULT_METHOD
+
+    labels = in_force().filter(photo__dataset__in=teaching_datasets(None), photo__binned=None)
+    if method != DEFAULT_METHOD and not labels.exists():
+        output.note(f"{method} learns from labelled photos alone, and no shared dataset has any. See `annor import`.")
+    if part := part_of(method):
+        if part is EMBEDDINGS:
+            output.prepare_model()
+        output.note(incompleteness(part, teaching_datasets(None), labelled=True))
+    if extra := extra_of(method):
+        with output.progress(f"Measuring photos for {method}", None) as bar:
+            failure = extra.provide(examples(None), output.follow(bar))
+        output.note(failure and f"Some photos teach {method} nothing. {failure}")
 
 
 def _worded(suggestion: "Suggestion", regions: bool) -> str:

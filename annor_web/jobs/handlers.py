@@ -21,7 +21,7 @@ HANDLERS = {
     "move": "annor_web.library.moving.MoveAll",
     "respell": "annor_web.library.respelling.Respell",
     "erase": "annor_web.library.erasure.Erase",
-    "patches": "annor_web.tagging.patches.Patches",
+    "extract": "annor_web.tagging.extras.Extract",
     "foresee": "annor_web.labelling.foresight.Foresee",
     "encode": "annor_web.labelling.foresight.Encode",
     "propose": "annor_web.labelling.proposals.Propose",

@@ -76,13 +76,14 @@ class TaggedPhotoSerializer(PhotoSerializer):
     rejected = TagSerializer(source="found.rejected", many=True)
     error = serializers.CharField(source="found.error", help_text="Why there are no suggestions, if something failed.")
     notice = serializers.CharField(source="found.notice", help_text="Set while the method's index is incomplete.")
+    pending = serializers.BooleanField(source="found.pending", help_text="The method awaits features. Ask again.")
     taken = serializers.DateTimeField(format="%Y-%m-%dT%H:%M:%S", allow_null=True, help_text="On the camera's clock.")
     trouble = serializers.SerializerMethodField(help_text="Set if an original left in place is missing or has changed.")
 
     class Meta(PhotoSerializer.Meta):
         fields = [
             *PhotoSerializer.Meta.fields,
-            *("other_names", "size", "described", "method", "error", "notice", "tags", "maybe", "rejected"),
+            *("other_names", "size", "described", "method", "error", "notice", "pending", "tags", "maybe", "rejected"),
             *(*details.FIELDS, "trouble"),
         ]
 

@@ -16,12 +16,12 @@ from annor_web.library.models import Dataset, Photo, Status
 from annor_web.tagging import generations
 from annor_web.tagging.models import Generation
 from annor_web.tagging.taggers import store_of, tagger
+from annotation.methods import METHODS, ON_DEMAND
 from annotation.methods.auto.embeddings import PHOTOS
+from indexing.feature_index import FeatureIndex
 from indexing.networks.siglip import shared_siglip
 from indexing.photo_index import DONE, PhotoIndex
 from indexing.photos.decode import decode
-
-NOT_INDEXED_YET = "This photo’s keypoints and tiles are not in the index yet."
 
 
 class Part(Handler):
@@ -100,8 +100,9 @@ class Features(Part):
 EMBEDDINGS, FEATURES = PARTS = Embeddings(), Features()
 
 
-def part_of(method: str) -> Part:
-    return EMBEDDINGS if method == EMBEDDINGS.method else FEATURES
+def part_of(method: str) -> Part | None:
+    """None if it reads an extra instead."""
+    return next((part for part in PARTS if METHODS[part.method].reads == METHODS[method].reads), None)
 
 
 def kept_photos() -> QuerySet[Photo]:
@@ -132,6 +133,8 @@ def forget(photos: Collection[int]) -> None:
     for each in generations.live():
         for part in PARTS:
             tagger(part.method, each).remove(photos)
+        for name in ON_DEMAND:
+            FeatureIndex(store_of(each), name).remove(photos)
 
 
 def incompleteness(part: Part, datasets: QuerySet[Dataset], labelled: bool = False) -> str:

@@ -10,7 +10,8 @@ from annor_web.library import files
 from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import standing
 from annor_web.library.models import Photo
-from annor_web.tagging import generations, patches
+from annor_web.tagging import generations
+from annor_web.tagging.extras import PATCHES
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.parts import EMBEDDINGS
 from annor_web.tagging.suggestions import learner_for, tags_of
@@ -65,7 +66,7 @@ def places_of(photo: Photo, words: Sequence[str], learner: int | None) -> dict[s
     outlined = set(regions.in_force().filter(photo=photo).values_list("word", flat=True))
     scores |= {word: 1.0 for word, label in standing(photo).items() if label.present and word in {*words} - outlined}
     view = _view(photo)
-    patches.provide(teachers)
+    PATCHES.provide(teachers)
     return _predict(view, scores, learner, without)
 
 
@@ -83,7 +84,7 @@ def tag_places(photo: Photo, viewer: User, method: str) -> Places:
         view = _view(photo)
     except AnnorError as error:
         return replace(places, pending=isinstance(error, SettingUpError), notice=str(error))
-    coming, places.notice = patches.request(teachers)
+    coming, places.notice = PATCHES.request(teachers)
     predicted = _predict(view, scores, learner, [photo.pk])
     places.results += [Place(word, shape, drawn=False) for word, shape in predicted.items() if word not in drawn]
     return replace(places, pending=bool(coming))
@@ -93,7 +94,7 @@ def with_places(photo: Decoded, tags: Sequence[Suggestion], labels: Sequence[Lab
     """The tags of a file, each with its outline in pixels or with none."""
     scores, shapes = {each.tag: each.score for each in tags}, {}
     if teachers := _localiser().teachers(labels, scores):
-        patches.provide(teachers)
+        PATCHES.provide(teachers)
         shapes = _localiser().places(View.of(photo), scores, labels)
     return [replace(each, geometry=to_geojson(shapes[each.tag]) if each.tag in shapes else None) for each in tags]
 

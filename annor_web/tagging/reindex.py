@@ -6,6 +6,7 @@ Those of one dataset are rewritten in place, in order of id.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import partial
 
@@ -17,7 +18,8 @@ from annor_web.jobs.models import Job, State
 from annor_web.jobs.progress import report
 from annor_web.library.binned import announce_anywhere
 from annor_web.library.models import Dataset, Label, Photo
-from annor_web.tagging import generations, patches
+from annor_web.tagging import generations
+from annor_web.tagging.extras import EXTRAS
 from annor_web.tagging.files import warm_up
 from annor_web.tagging.models import Generation
 from annor_web.tagging.parts import EMBEDDINGS, PARTS, Part, forget, kept_photos, pixels_of
@@ -25,6 +27,7 @@ from annor_web.tagging.taggers import tagger
 from annor_web.threads import in_threads
 from annotation.formats.records import Skipped
 from indexing.errors import AnnorError
+from indexing.networks.weights import WeightsError
 from indexing.photos.decode import BadPhotoError
 
 Progress = Callable[[int, int, str], object]
@@ -99,7 +102,8 @@ def rebuild(progress: Progress = lambda done, total, step: None) -> Outcome:
         for done, indexed in enumerate(in_threads(lambda each: _index(*each, new), sorted(missing.items())), had + 1):
             outcome.count(indexed)
             progress(done, len(everything), "photos")
-        patches.carry_over(new)
+        for extra in EXTRAS.values():
+            extra.carry_over(new, lambda done, total: progress(done, total, "features"))
         if not outcome.skipped and _matches_records(new):
             _embed_words(new, progress)
             generations.switch_to(new)
@@ -141,6 +145,10 @@ def _index(pk: int, parts: Sequence[Part], new: Generation | None = None) -> boo
             for generation in generations.live():
                 part.rewrite(pk, image, generation)
     if not new:
+        for extra in EXTRAS.values():
+            if not extra.index().lacking([pk]):
+                with suppress(WeightsError):  # Without its network, what the photo has will do.
+                    extra.add(pk, generations.live(), image)
         _announce(pk, parts)
     return True
 

@@ -1,7 +1,7 @@
 """Having ready the patches that `auto` needs for its closer look. Without regions, none of this does any work."""
 
 from annor_web.library.models import Photo
-from annor_web.tagging import patches
+from annor_web.tagging.extras import PATCHES
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.taggers import tagger
 from annotation.methods.auto.sightings import WORDS
@@ -23,7 +23,7 @@ def prepare_for(photo: Photo, learner: int) -> str:
             return ""
         words = [each.tag for each in tagger().suggest(photo.pk, labels, top=WORDS)]
         teachers = Candidates(labels, words).with_regions()
-    coming, failure = patches.request([photo.pk, *teachers])
+    coming, failure = PATCHES.request([photo.pk, *teachers])
     if failure:
         return f"Some regions teach nothing yet. {failure}"
     return "Regions are still being read, so these suggestions may improve." if coming else ""

@@ -4,13 +4,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from annor_web.accounts.models import User
-from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import standing
 from annor_web.library.models import Label, Photo, Status
 from annor_web.library.vocabulary import rules
 from annor_web.tagging.knowledge import current_labels, public_words
-from annor_web.tagging.parts import EMBEDDINGS, NOT_INDEXED_YET, incompleteness, part_of
-from annor_web.tagging.sightings import prepare_for
+from annor_web.tagging.readiness import get_ready
 from annor_web.tagging.wording import suggest
 from annotation.methods.auto.choice import WORTH_ASKING
 from annotation.methods.base import Evidence, Suggestion
@@ -40,6 +38,7 @@ class PhotoTags:
     maybe: list[Tag] = field(default_factory=list)
     error: str = ""
     notice: str = ""
+    pending: bool = False
 
 
 def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
@@ -50,19 +49,17 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
         rejected=[_answered(label) for label in labels.values() if not label.present],
         error=photo.error if photo.status == Status.FAILED else "",
     )
-    part, learner = part_of(method), learner_for(photo, viewer)
-    if not part.has(photo):
-        found.notice = "" if part is EMBEDDINGS else NOT_INDEXED_YET
-        return found
-    found.notice = incompleteness(part, teaching_datasets(learner), labelled=True)
+    learner = learner_for(photo, viewer)
     try:
-        if part is EMBEDDINGS:
-            found.notice = prepare_for(photo, learner) or found.notice
+        ready = get_ready(method, photo, learner)
+        found.notice, found.pending = ready.notice, ready.pending
+        if not ready.can_answer:
+            return found
         with current_labels(learner) as known:
             confident = suggest(photo.pk, known, method)
             best = suggest(photo.pk, known, method, top=len(labels) + len(confident) + 2 * MAYBE)
     except AnnorError as error:  # People's tags are still worth showing.
-        found.error = str(error)
+        found.error = "" if found.pending else str(error)  # Too few examples may be only those that are in so far.
         return found
 
     if photo.dataset.owner_id is None:

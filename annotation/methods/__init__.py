@@ -1,26 +1,41 @@
 """The tagging methods: one protocol, and one registry."""
 
 from pkgutil import resolve_name
+from typing import NamedTuple
 
 from annotation.methods.base import Tagger
 from indexing.errors import AnnorError
 from indexing.stores.base import Store
 
 DEFAULT_METHOD = "auto"
-# Name to `module:callable`, which takes a store. Imported on use, so one method never slows another's start.
+# What every photo gets when it arrives.
+EMBEDDINGS, KEYPOINTS = "embeddings", "keypoints"
+
+
+class Method(NamedTuple):
+    """`tagger` is a `module:callable` that takes a store. It is imported on use, so it never slows another's start.
+
+    It `reads` one of the two above, or else a `FeatureIndex` of that name, which is filled when it is first used.
+    """
+
+    tagger: str
+    reads: str
+
+
 METHODS = {
-    "auto": "annotation.methods.auto.tagger:AutoTagger",
-    "annor-l": "annotation.methods.annor.tuned:annor_l",
-    "annor-g": "annotation.methods.annor.tuned:annor_g",
-    "annor-lg": "annotation.methods.annor.tuned:annor_lg",
-    "annor-l-paper": "annotation.methods.annor.paper:annor_l",
-    "annor-g-paper": "annotation.methods.annor.paper:annor_g",
-    "annor-lg-paper": "annotation.methods.annor.paper:annor_lg",
+    "auto": Method("auto.tagger:AutoTagger", EMBEDDINGS),
+    "annor-l": Method("annor.tuned:annor_l", KEYPOINTS),
+    "annor-g": Method("annor.tuned:annor_g", KEYPOINTS),
+    "annor-lg": Method("annor.tuned:annor_lg", KEYPOINTS),
+    "annor-l-paper": Method("annor.paper:annor_l", KEYPOINTS),
+    "annor-g-paper": Method("annor.paper:annor_g", KEYPOINTS),
+    "annor-lg-paper": Method("annor.paper:annor_lg", KEYPOINTS),
 }
+ON_DEMAND = sorted({method.reads for method in METHODS.values()} - {EMBEDDINGS, KEYPOINTS})
 
 
 def open_tagger(method: str, store: Store) -> Tagger:
     if method not in METHODS:
         raise AnnorError(f"There is no method {method!r}. Choose one of: {', '.join(METHODS)}.")
-    tagger: Tagger = resolve_name(METHODS[method])(store)
+    tagger: Tagger = resolve_name(f"{__name__}.{METHODS[method].tagger}")(store)
     return tagger

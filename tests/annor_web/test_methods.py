@@ -16,7 +16,7 @@ def suggested(person, photo, method):
     return found["tags"] + found["maybe"]
 
 
-@pytest.mark.parametrize("method", [method for method in METHODS if method != "auto"])
+@pytest.mark.parametrize("method", [method for method in METHODS if method.startswith("annor")])
 def test_each_method_names_its_evidence_and_the_part_of_the_photo(member, shared, method):
     photos = shared(KEYWORDS, shots=(2, 4))
     best = suggested(member, member.upload("cat"), method)[0]

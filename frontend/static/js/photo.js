@@ -15,6 +15,7 @@ const method = $("#method");
 const history = [];
 let photo;
 let selected;
+let poll;
 let pending = Promise.resolve();
 
 const allTags = () => (photo ? groupsOf(photo).flatMap((group) => group.tags) : []);
@@ -36,7 +37,7 @@ function draw() {
   };
   const retry = reporting(async () => load(await call("POST", byMethod(`${path}/retry`))));
   const isAuto = photo.method === "auto";
-  const answered = isAuto ? photo.status === "ready" : photo.described;
+  const answered = !photo.pending && !photo.error;
   const nothing = isAuto
     ? "No suggestions. Add a tag to teach Annor one."
     : `No evidence: ${photo.method} goes by labelled photos alone, and none is like enough.`;
@@ -92,7 +93,8 @@ function load(loaded) {
   if (!allTags().some((tag) => tag.tag === selected)) selected = suggestions()[0];
   draw();
   if (photo.method === "auto" && photo.status === "waiting") whenSettled(photo.id).then(() => inTurn(fetchPhoto));
-  if (photo.method !== "auto" && !photo.described) setTimeout(() => inTurn(fetchPhoto), 2000);
+  clearTimeout(poll);
+  if (photo.method !== "auto" && photo.pending) poll = setTimeout(() => inTurn(fetchPhoto), 2000);
 }
 
 async function fetchPhoto() {

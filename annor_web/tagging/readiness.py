@@ -1,0 +1,42 @@
+"""Having ready what a method needs for a stored photo, for someone who is waiting."""
+
+from dataclasses import dataclass
+
+from annor_web.library.access import teaching_datasets
+from annor_web.library.models import Photo
+from annor_web.tagging.extras import Extra, examples, extra_of
+from annor_web.tagging.parts import EMBEDDINGS, incompleteness, part_of
+from annor_web.tagging.sightings import prepare_for
+from annotation.methods import DEFAULT_METHOD
+
+
+@dataclass(frozen=True)
+class Readiness:
+    """While `pending`, asking again will give a better answer."""
+
+    can_answer: bool
+    pending: bool = False
+    notice: str = ""
+
+
+def get_ready(method: str, photo: Photo, learner: int) -> Readiness:
+    if extra := extra_of(method):
+        return _request(extra, photo, learner)
+    part = part_of(method) or EMBEDDINGS
+    if part.has(photo):
+        notice = prepare_for(photo, learner) if method == DEFAULT_METHOD else ""
+        return Readiness(True, notice=notice or incompleteness(part, teaching_datasets(learner), labelled=True))
+    if part is EMBEDDINGS:  # Its status says why.
+        return Readiness(False, pending=not photo.error)
+    return Readiness(False, True, "This photo’s keypoints and tiles are not in the index yet.")
+
+
+def _request(extra: Extra, photo: Photo, learner: int) -> Readiness:
+    wanted = dict.fromkeys([photo.pk, *examples(learner)])
+    coming, failure = extra.request(wanted)
+    can_answer = not extra.index().lacking([photo.pk])
+    if coming:
+        done = f"{len(wanted) - coming:,} of {len(wanted):,}"
+        return Readiness(can_answer, True, f"Measuring photos for this method, which happens once: {done} so far.")
+    subject = "Some photos teach this method nothing." if can_answer else "This photo could not be measured."
+    return Readiness(can_answer, notice=failure and f"{subject} {failure}")
