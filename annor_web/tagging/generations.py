@@ -1,6 +1,7 @@
 """Which generations of the index are in use. Asked afresh each time, so every process sees a switch at once."""
 
 from django.db import transaction
+from django.db.models import F
 
 from annor_web.jobs import queue
 from annor_web.tagging.models import INDEX_FORMAT, Generation, Stage
@@ -28,6 +29,14 @@ def switch_to(generation: Generation) -> None:
         Generation.objects.filter(stage=Stage.SERVING).exclude(pk=generation.pk).update(stage=Stage.RETIRED)
         Generation.objects.filter(pk=generation.pk).update(stage=Stage.SERVING)
         queue.enqueue("tidy", priority=queue.UPKEEP)
+
+
+def note_altered(generation: Generation) -> None:
+    Generation.objects.filter(pk=generation.pk).update(altered=True)
+
+
+def publish_alterations() -> None:
+    Generation.objects.filter(altered=True).update(altered=False, edition=F("edition") + 1)
 
 
 def is_half_built() -> bool:

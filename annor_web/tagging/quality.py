@@ -112,8 +112,8 @@ def _sample(user_id: int | None) -> tuple[list[LabelSet], dict[int, int]]:
     sets = {pk: LabelSet() for pk in datasets}
     for _, pk, dataset, covered in rows:
         sets[dataset].set(pk, answers[pk], covered)
-    for pk, dataset in datasets.items():
-        sets[pk].exhaustive = frozenset(dataset.exhaustive)
+    for pk, each in sets.items():
+        each.exhaustive = frozenset(datasets[pk].exhaustive)
     return list(sets.values()), {pk: int(sha256[-8:], 16) % FOLDS for sha256, pk, _, _ in rows}
 
 

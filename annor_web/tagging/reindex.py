@@ -63,8 +63,7 @@ def request_reindex(dataset: Dataset | None = None, wake_workers: bool = True) -
 @transaction.atomic
 def discard_reindex() -> None:
     """Give up the reindex of everything, and what it has built."""
-    for job in Job.objects.filter(kind="reindex", subject=0).exclude(state=State.DONE):
-        job.delete()
+    Job.objects.filter(kind="reindex", subject=0).exclude(state=State.DONE).delete()
     generations.discard_half_built()
 
 
@@ -75,7 +74,10 @@ class Reindex(Handler):
 
     def run(self, job: Job) -> None:
         progress = partial(report, job)
-        outcome = _in_place(job, progress) if job.subject else rebuild(progress)
+        try:
+            outcome = _in_place(job, progress) if job.subject else rebuild(progress)
+        finally:
+            generations.publish_alterations()
         job.result = asdict(outcome)
         if outcome.skipped:
             first, more = outcome.skipped[0], len(outcome.skipped) - 1
@@ -154,7 +156,7 @@ def _index(pk: int, parts: Sequence[Part], new: Generation | None = None) -> boo
 
 
 def _announce(pk: int, parts: Sequence[Part]) -> None:
-    """Other processes hold embeddings in memory, and read again only those of photos that have changed."""
+    """So that other processes take up a photo that the index had lacked."""
     with transaction.atomic():
         if photo := kept_photos().filter(pk=pk).select_related("dataset").first():
             announce_anywhere(photo.dataset, [pk], **_fields(part.done for part in parts))
