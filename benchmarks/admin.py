@@ -53,13 +53,13 @@ def build(photos):
 
 
 def milliseconds(work, times=5):
-    work()
+    """The first time, and the median of those after it."""
     spans = []
-    for _ in range(times):
+    for _ in range(times + 1):
         began = time.perf_counter()
         work()
         spans.append(time.perf_counter() - began)
-    return 1000 * statistics.median(spans)
+    return 1000 * spans[0], 1000 * statistics.median(spans[1:])
 
 
 def pages(only):
@@ -90,7 +90,8 @@ def pages(only):
     }
     for name, work in works.items():
         if not only or name in only:
-            print(f"{name}: {milliseconds(work):.0f} ms", flush=True)
+            first, later = milliseconds(work)
+            print(f"{name}: {later:.0f} ms; the first time {first:.0f} ms", flush=True)
 
 
 def drop(folder, photos):

@@ -8,7 +8,8 @@ from PIL import Image
 
 from annor_web.jobs import overview, queue
 from annor_web.jobs.handlers import Handler
-from annor_web.jobs.models import GIVEN_UP, Job, State
+from annor_web.jobs.models import Job, State
+from annor_web.jobs.progress import restfully
 from annor_web.library.binned import announce_anywhere
 from annor_web.library.files import open_file
 from annor_web.library.labels import in_force
@@ -16,12 +17,12 @@ from annor_web.library.models import Dataset, Photo, Status
 from annor_web.tagging import generations
 from annor_web.tagging.models import Generation
 from annor_web.tagging.taggers import store_of, tagger
+from annotation.methods import METHODS, ON_DEMAND
 from annotation.methods.auto.embeddings import PHOTOS
+from indexing.feature_index import FeatureIndex
 from indexing.networks.siglip import shared_siglip
 from indexing.photo_index import DONE, PhotoIndex
 from indexing.photos.decode import decode
-
-NOT_INDEXED_YET = "This photo’s keypoints and tiles are not in the index yet."
 
 
 class Part(Handler):
@@ -55,7 +56,10 @@ class Part(Handler):
 
     def rewrite(self, photo: int, image: Image.Image, generation: Generation) -> None:
         """Measure a photo afresh, without its ever being missing."""
+        old = store_of(generation).get(self.space, [photo])
         tagger(self.method, generation).add({photo: image})
+        if old and old != store_of(generation).get(self.space, [photo]):
+            generations.note_altered(generation)
 
     def has(self, photo: Photo) -> bool:
         return all(getattr(photo, name) == value for name, value in self.done.items())
@@ -94,14 +98,16 @@ class Features(Part):
         fresh, old = index.description(image), index.parts([photo]).get(photo)
         if old and old.pack() != fresh.parts.pack():  # Its old entries can be found only through its old features.
             index.remove([photo])
+            generations.note_altered(generation)
         index.insert({photo: fresh})
 
 
 EMBEDDINGS, FEATURES = PARTS = Embeddings(), Features()
 
 
-def part_of(method: str) -> Part:
-    return EMBEDDINGS if method == EMBEDDINGS.method else FEATURES
+def part_of(method: str) -> Part | None:
+    """None if it reads an extra instead."""
+    return next((part for part in PARTS if METHODS[part.method].reads == METHODS[method].reads), None)
 
 
 def kept_photos() -> QuerySet[Photo]:
@@ -110,17 +116,18 @@ def kept_photos() -> QuerySet[Photo]:
 
 
 def request_missing(photos: QuerySet[Photo]) -> None:
-    """Queue, as bulk work, whatever these photos await with no job on its way. Call it in a transaction."""
+    """Queue, as bulk work, whatever these photos await with no job on its way."""
     for part in PARTS:
         jobs = Job.objects.filter(kind=part.kind, subject=OuterRef("pk")).exclude(state=State.DONE)
         lacking = photos.filter(~Exists(jobs), **part.undone).values_list("pk", flat=True)
-        Job.objects.bulk_create(Job(kind=part.kind, subject=pk, priority=queue.BULK) for pk in lacking)
+        for batch in restfully(list(lacking)):
+            Job.objects.bulk_create(Job(kind=part.kind, subject=pk, priority=queue.BULK) for pk in batch)
 
 
 def drop_jobs(photos: QuerySet[Photo]) -> None:
     """Forget the jobs of deleted photos, but for those that are running. Restoring them queues what they await."""
-    jobs = Job.objects.filter(state__in=[State.WAITING, *GIVEN_UP], kind__in=overview.photo_kinds())
-    jobs.filter(subject__in=photos.values("pk")).delete()
+    jobs = Job.objects.filter(kind__in=overview.photo_kinds(), subject__in=photos.values("pk"))
+    jobs.exclude(state__in=[State.RUNNING, State.DONE]).delete()
 
 
 def pixels_of(photo: Photo) -> Image.Image:
@@ -132,6 +139,8 @@ def forget(photos: Collection[int]) -> None:
     for each in generations.live():
         for part in PARTS:
             tagger(part.method, each).remove(photos)
+        for name in ON_DEMAND:
+            FeatureIndex(store_of(each), name).remove(photos)
 
 
 def incompleteness(part: Part, datasets: QuerySet[Dataset], labelled: bool = False) -> str:

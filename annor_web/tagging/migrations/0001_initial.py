@@ -23,6 +23,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("format", models.IntegerField()),
+                ("edition", models.IntegerField(default=0)),
+                ("altered", models.BooleanField(default=False)),
                 ("created", models.DateTimeField(auto_now_add=True)),
             ],
             options={
