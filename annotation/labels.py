@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from annotation.lexicon.choices import NO_CHOICES, Choices
+
 if TYPE_CHECKING:  # Plain tagging has no use for Shapely.
     from annotation.regions.answers import Outline
 
@@ -31,10 +33,13 @@ class LabelSet:
     Taggers follow changes through `changed_since`, so that a new label costs the same in a set of any size.
 
     Shapes are large and an answer needs few of them, so they are asked of `drawings`, by photo, when needed.
+    Few methods read `captions`, which gives the words of titles and captions as a set of their own, or `choices`.
     """
 
     def __init__(self, drawings: Drawings = lambda photos: {}) -> None:
         self.drawings = drawings
+        self.captions: Callable[[], LabelSet | None] = lambda: None
+        self.choices: Callable[[], Choices] = lambda: NO_CHOICES
         # The words that each photo has regions of, each with a number that is higher for a later region.
         self.outlined: dict[int, Mapping[str, int]] = {}
         self.answers: dict[int, dict[str, bool]] = {}

@@ -30,6 +30,11 @@ METHODS = {
     "annor-l-paper": Method("annor.paper:annor_l", KEYPOINTS),
     "annor-g-paper": Method("annor.paper:annor_g", KEYPOINTS),
     "annor-lg-paper": Method("annor.paper:annor_lg", KEYPOINTS),
+    "disa": Method("disa.embedded:EmbeddedDisa", EMBEDDINGS),
+    "disa-words": Method("disa.embedded:words", EMBEDDINGS),
+    "disa-synsets": Method("disa.embedded:synsets", EMBEDDINGS),
+    "disa-hypernyms": Method("disa.embedded:hypernyms", EMBEDDINGS),
+    "disa-mpeg7": Method("disa.mpeg7:Mpeg7Disa", "mpeg7"),
 }
 ON_DEMAND = sorted({method.reads for method in METHODS.values()} - {EMBEDDINGS, KEYPOINTS})
 

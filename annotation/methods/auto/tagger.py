@@ -58,7 +58,7 @@ class AutoTagger:
         vocabulary: Sequence[str] | None = None,
     ) -> list[Suggestion]:
         itself = None if isinstance(photo, Image.Image) else photo
-        vector = self._vector(photo)
+        vector = self.vector(photo)
         own = {word for each in labels for word in each.present}
         words = tuple(dict.fromkeys(vocabulary or (*sorted(own), *starter_words())))
         prior = self.prior(words)
@@ -111,7 +111,7 @@ class AutoTagger:
             examples.follow(each)
         return sources
 
-    def _vector(self, photo: Image.Image | int) -> np.ndarray:
+    def vector(self, photo: Image.Image | int) -> np.ndarray:
         if isinstance(photo, Image.Image):
             return self.embeddings.of_image(photo)
         if (vector := self.embeddings.of_photos([photo]).get(photo)) is None:

@@ -1,0 +1,95 @@
+"""What the DISA methods share: all but the search for similar photos."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from annotation.labels import LabelSet
+from annotation.lexicon.words import word_key
+from annotation.methods.auto.neighbourhood import closest
+from annotation.methods.base import Evidence, Suggestion
+from annotation.methods.disa.analysis import Analysis, Level
+from annotation.taxonomy import taxonomy_of
+from indexing.arrays import largest
+
+# The paper's numbers of similar photos, and of the keywords that go on to WordNet.
+NEIGHBOURS, KEYWORDS = 70, 100
+CONFIDENT, EVIDENCE_SHOWN = 0.5, 3
+# Unless it was asked for, a word that no photo carries has this share of its merit: "tiger" says more than "animal".
+UNASKED = 0.4
+
+
+class DisaTagger(ABC):
+    """Has `Tagger.suggest`."""
+
+    level = Level.FULL
+    # A word's merit falls with this power of its frequency: of two likely words, the rarer says more.
+    rarity: float
+
+    @abstractmethod
+    def neighbours(self, photo: Image.Image | int, labels: Sequence[LabelSet]) -> dict[int, float]:
+        """The nearest other photos and their weights, which sum to less than 1 the less alike they are."""
+
+    def suggest(
+        self,
+        photo: Image.Image | int,
+        labels: Sequence[LabelSet],
+        *,
+        top: int | None = None,
+        vocabulary: Sequence[str] | None = None,
+    ) -> list[Suggestion]:
+        sets = [*labels, *(captions for each in labels if (captions := each.captions()))]
+        if not any(each.present for each in sets):
+            return []
+        return self.analyse(self.neighbours(photo, sets), sets, top, vocabulary)
+
+    def analyse(
+        self, near: dict[int, float], sets: Sequence[LabelSet], top: int | None, vocabulary: Sequence[str] | None
+    ) -> list[Suggestion]:
+        """Where `sets` disagree about a photo, the first is right."""
+        photos, weights = list(near), np.array([*near.values()])
+        said = [{w: yes for each in reversed(sets) for w, yes in each.answers.get(photo, {}).items()} for photo in near]
+        frequencies = Counter[str]()
+        for answers, weight in zip(said, near.values(), strict=True):
+            frequencies.update({word: weight for word in answers if answers[word]})
+        if not (keywords := dict(frequencies.most_common(KEYWORDS))):
+            return []
+        choices = max((each.choices() for each in sets), key=lambda each: len(each.senses) + len(each.parents))
+        graph = Analysis(keywords, taxonomy_of(sets, choices), self.level)
+        has = np.array([[answers.get(word, False) for word in keywords] for answers in said])
+        walked = dict(zip(keywords, graph.probabilities.tolist(), strict=True))
+
+        spellings = {word_key(word): word for word in (*graph.concepts(), *reversed(keywords))}
+        verdicts = {}
+        for word in vocabulary or spellings.values():
+            count = sum(each.present[word] for each in sets)
+            # People's use of a word says more about it than WordNet does.
+            if count and word in walked:
+                shown, score = has[:, graph.keywords.index(word)], walked[word]
+            elif not any(word in each.exhaustive for each in sets) and (implying := graph.implying(word)).any():
+                shown = (has * implying).max(1) * [answers.get(word, True) for answers in said]
+                score = float(weights @ shown)
+                count = sum(each.present[graph.keywords[i]] for each in sets for i in np.flatnonzero(implying))
+            else:
+                continue
+            merit = score / count**self.rarity * (1 if vocabulary or word in walked else UNASKED)
+            verdicts[word] = merit, min(score, 1), weights * shown
+
+        ranked = sorted(verdicts, key=lambda word: (-verdicts[word][0], word))
+        chosen = ranked[:top] if top else [word for word in ranked if verdicts[word][1] >= CONFIDENT]
+        suggestions = []
+        for word in sorted(chosen, key=lambda word: (not vocabulary and word not in walked, -verdicts[word][1])):
+            _, score, votes = verdicts[word]
+            behind = (Evidence(photos[row], float(votes[row])) for row in largest(votes, EVIDENCE_SHOWN) if votes[row])
+            suggestions.append(Suggestion(word, round(score, 6), tuple(behind)))
+        return suggestions
+
+
+def weighted(likeness: dict[int, float], photo: Image.Image | int, sharpness: float, unrelated: float) -> dict[int, float]:
+    """A softmax over the nearest other photos, and one with no words at the likeness of an `unrelated` photo."""
+    nearest = closest(likeness, NEIGHBOURS, None if isinstance(photo, Image.Image) else photo)
+    weights = np.exp(sharpness * (np.array([likeness[each] for each in nearest]) - unrelated))
+    return dict(zip(nearest, (weights / (1 + weights.sum())).tolist(), strict=True))
