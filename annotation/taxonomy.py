@@ -121,7 +121,9 @@ class Taxonomy:
             new = {key, *(() if meant is None or meant in too_general() else self._net.keys_below(meant))} - keys
             keys |= new
             children = (child for each in new & self._children.keys() for child in self._children[each])
-            pending += [(word_key(child), self.sense(child) if child in self.choices.parents else None) for child in children]
+            pending += [
+                (word_key(child), self.sense(child) if child in self.choices.parents else None) for child in children
+            ]
         return frozenset(keys)
 
     def _is_known(self, word: str) -> bool:

@@ -1,5 +1,7 @@
 """The pages under "Admin". Members have the first two, for their own datasets and bin."""
 
+from contextlib import suppress
+
 from django.core.paginator import Paginator
 from django.db.models import Case, F, When
 from django.http import HttpRequest, HttpResponse
@@ -7,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 
 from annor_web.accounts.models import User
 from annor_web.accounts.permissions import admins_only, members_only
-from annor_web.admin import bins, plots
+from annor_web.admin import bins, plots, tree
 from annor_web.admin.words import words_of
 from annor_web.api.requests import user_of
 from annor_web.jobs import overview
@@ -17,10 +19,12 @@ from annor_web.library.counts import with_counts
 from annor_web.library.models import Dataset
 from annor_web.tagging import generations
 from annor_web.tagging.models import Measurement
+from annotation.lexicon.words import BadWordError
 
 PAGE = 100
 GLIMPSE = 12
 LATEST = 30
+BRANCHES = 1000
 
 
 @members_only
@@ -76,6 +80,15 @@ def words(request: HttpRequest) -> HttpResponse:
         "jobs": overview.described(Job.objects.filter(kind="respell").exclude(state=State.DONE)),
     }
     return render(request, "admin/words.html", context)
+
+
+@admins_only
+def word_tree(request: HttpRequest) -> HttpResponse:
+    user, part, place = user_of(request).pk, request.GET.get("q", "")[:100], None
+    with suppress(BadWordError):
+        place = tree.place_of(user, request.GET.get("word", ""))
+    page = Paginator(tree.tree_of(user, part), BRANCHES).get_page(request.GET.get("page"))
+    return render(request, "admin/tree.html", {"q": part, "page": page, "place": place})
 
 
 @admins_only

@@ -11,6 +11,7 @@ from annor_web.cli import (
     backup,
     doctor,
     evaluate,
+    evaluate_broader,
     evaluate_search,
     exporting,
     importing,
@@ -47,6 +48,7 @@ for command in (
 ):
     annor.add_command(command)
 evaluate.evaluate.add_command(evaluate_search.search)
+evaluate.evaluate.add_command(evaluate_broader.broader)
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import click
 
-from annor_web.cli import options, output
+from annor_web.cli import options, output, tree
 from annor_web.startup import set_up
 
 JOB = click.argument("which", metavar="ID|KIND")
@@ -12,8 +12,12 @@ JOB = click.argument("which", metavar="ID|KIND")
 
 @click.group()
 def words() -> None:
-    """List, rename, merge and hide the shared datasets' words."""
+    """List, rename, merge, hide and arrange the shared datasets' words."""
     set_up()
+
+
+for command in tree.COMMANDS:
+    words.add_command(command)
 
 
 @words.command("list")

@@ -60,7 +60,7 @@ def _find(given: dict[str, Any], like: "Image.Image | None", top: int, as_json: 
     page = finding.search(None, address, top, patient=True)
     output.note(page.notice)
     for hit in page.results:
-        why = ", ".join(f"{each.text or 'photo'}: {each.by}" for each in hit.why)
+        why = ", ".join(f"{each.text or 'photo'}: {each.by}" + f" ({each.note})" * bool(each.note) for each in hit.why)
         _print(as_json, hit.photo, hit.score, {"why": [asdict(each) for each in hit.why]}, why)
     if not page.results:
         output.note("Nothing found." if address["closest"] else "Nothing found. --closest gives the least unlikely.")

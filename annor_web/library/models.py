@@ -167,3 +167,22 @@ class WordRule(models.Model):
 
     def __str__(self) -> str:
         return self.word
+
+
+class WordChoice(models.Model):
+    """An admin's choice of a word's sense or parent. One that names a private word is its `owner`'s alone."""
+
+    word = models.CharField(max_length=100)
+    field = models.CharField(max_length=6, choices=[("sense", "sense"), ("parent", "parent")])
+    value = models.CharField(max_length=100)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    made = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["word", "field", "owner"], name="own_word_choice"),
+            models.UniqueConstraint(fields=["word", "field"], condition=models.Q(owner=None), name="site_word_choice"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.word}: {self.field}"

@@ -17,7 +17,7 @@ from annor_web.jobs.models import Job
 from annor_web.jobs.progress import in_batches
 from annor_web.labelling import campaigns, regions
 from annor_web.labelling.models import Campaign, Region
-from annor_web.library import access, labels, vocabulary
+from annor_web.library import access, labels, senses, vocabulary
 from annor_web.library.binned import announce_anywhere
 from annor_web.library.models import Dataset, Label, Photo, WordRule
 from annotation.lexicon.starter import starter_words
@@ -48,6 +48,8 @@ def rename(admin: User | None, word: str, to: str, confirm: bool = False, alias:
         reached.filter(Q(word=new, means=old) | Q(word=old)).delete()
         reached.filter(means=old).update(means=new)
         rule = WordRule.objects.create(word=old, means=new, owner=admin if private else None)
+        for owner in {admin_id} if private else {admin_id, None}:
+            senses.follow_rename(owner, old, new)
         if old in decided.hidden and new not in in_use:
             WordRule.objects.get_or_create(word=new, owner=None)
         job = queue.enqueue("respell", rule.pk, queue.SOON, wake_workers=False, given={"admin": admin_id})

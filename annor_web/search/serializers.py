@@ -18,6 +18,8 @@ class ReasonSerializer(serializers.Serializer):
         [*(match.name.lower() for match in Match if match > 0), "suggestion", "description", "likeness"]
     )
     score = serializers.FloatField()
+    via = serializers.CharField(help_text="The narrower word or the synonym by which it matched, or empty.")
+    note = serializers.CharField(help_text="Such as “tiger is a kind of animal”, or empty.")
 
 
 class FoundSerializer(serializers.Serializer):

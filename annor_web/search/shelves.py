@@ -13,6 +13,7 @@ from django.db.models import Q, QuerySet
 from annor_web.labelling import regions
 from annor_web.library import access, changes, labels
 from annor_web.library.models import Dataset, Origin, Photo
+from annor_web.library.senses import choices_for
 from annor_web.library.vocabulary import rules
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.parts import EMBEDDINGS
@@ -53,7 +54,7 @@ def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterato
         searched = [shelf for pk, shelf in shelves.items() if dataset is None or pk == dataset.pk]
         with current_labels(learner) as known:
             guesser = Guesser(method, known, [shelves[each.pk] for each in datasets if each.teaches])
-            yield Searcher(searched, guesser, words.aliases, words.hidden, EMBEDDINGS.ready())
+            yield Searcher(searched, guesser, words.aliases, words.hidden, EMBEDDINGS.ready(), choices_for(learner))
 
 
 def warm_up() -> None:
@@ -62,6 +63,7 @@ def warm_up() -> None:
         searcher.guesser.tagger.sources(searcher.guesser.labels)
         for shelf in searcher.shelves:
             shelf.spread()
+        searcher.interpret("animal")  # Loads WordNet, and notes which words go together.
     gc.freeze()  # Or every full collection would walk all those labels, during someone's search.
 
 

@@ -11,6 +11,8 @@ from annor_web.library import changes
 from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import in_force
 from annor_web.library.models import Dataset
+from annor_web.library.senses import choices_for
+from annor_web.tagging.captions import Captions
 from annor_web.tagging.drawings import drawings, outlined_words
 from annotation.labels import LabelSet
 from annotation.lexicon.starter import starter_words
@@ -49,6 +51,9 @@ def _catch_up(dataset: Dataset) -> LabelSet:
     for photo in sorted({*known, *covered, *answers}):
         labels.set(photo, answers[photo], photo in covered, outlined.get(photo))
     labels.exhaustive = frozenset(dataset.exhaustive)
+    labels.choices = partial(choices_for, dataset.owner_id)
+    labels.captions = captions = labels.captions if isinstance(labels.captions, Captions) else Captions(dataset)
+    captions.dataset = dataset
 
     for gone in _seen.keys() - set(Dataset.objects.values_list("pk", flat=True)):
         del _seen[gone]

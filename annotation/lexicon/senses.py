@@ -66,7 +66,10 @@ def _in_company(chances: dict[int, float], company: Mapping[str, tuple[float, di
 
     def fit(sense: int) -> float:
         own = _lineage(sense)
-        ties = [share * max((own[each] * theirs[each] for each in own.keys() & theirs), default=0) for share, theirs in under]
+        ties = [
+            share * max((own[each] * theirs[each] for each in own.keys() & theirs), default=0)
+            for share, theirs in under
+        ]
         return sum(sorted(ties)[-3:]) / 2 + max(ties, default=0) / 2
 
     return _ranked({sense: chance * exp(_COMPANY * fit(sense)) for sense, chance in chances.items()})

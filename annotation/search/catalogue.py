@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 
 from annotation.search.shelf import Match, Shelf
+from annotation.search.terms import Term
 from indexing.arrays import largest
 from indexing.networks.siglip import DIMENSIONS
 
@@ -39,6 +40,22 @@ class Catalogue:
 
     def matches(self, words: Collection[str], tokens: Collection[str]) -> np.ndarray:
         return self._joined(lambda shelf: shelf.matches(words, tokens), np.int8)
+
+    def said(self, term: Term) -> tuple[np.ndarray, np.ndarray | None]:
+        """Each row's `Match`, and the place among the term's kin of the tag that gave it, or -1.
+
+        A narrower tag overrules a complete dataset's silence about the word, but not a person's "no".
+        """
+        own = self.matches(term.tags, term.tokens)
+        if not (kin := term.kin.tags):
+            return own, None
+        best = self._joined(lambda shelf: shelf.strongest(kin), np.int32)
+        through = np.flatnonzero((best > 0) & (own < Match.IMPORT) & (own != Match.REJECTED))
+        if term.kin.synonyms:
+            own = np.where(own == Match.UNKNOWN, self.matches(term.kin.synonyms, ()), own)
+        places = np.full(len(own), -1, np.int32)
+        own[through], places[through] = np.divmod(best[through], len(kin))
+        return own, places
 
     def tagged_by(self, origins: Collection[Match]) -> np.ndarray:
         """Whether each row has any tag from one of these origins."""

@@ -14,21 +14,28 @@ from annotation.methods.auto.prior import Prior
 from annotation.methods.auto.spread import NOTHING, Spread
 from annotation.methods.auto.tagger import AutoTagger
 from annotation.methods.auto.word_model import WordModel
+from annotation.search.kinds import Kinds, pooled
 from annotation.search.shelf import Shelf
 from annotation.search.terms import Term
 
 # The least score of a hit. For a word that is `CONFIDENT`, but in a complete dataset only `PLAUSIBLE`: there a score
 # is the chance that sparse keywords would name the word, which is well below the chance that the photo shows it.
 DESCRIBED, ALIKE = 0.3, 0.35
+# For a word that is known by a complete dataset's narrower words.
+POOLED = 0.3
 
 
 @dataclass(frozen=True)
 class Guess:
-    """Matching photos lie far along `direction`. `scores` takes their embeddings."""
+    """Matching photos lie far along `direction`. `scores` takes their embeddings.
+
+    Given a photo and a row with its embedding, `via` names the narrower word that it seems to show, if any.
+    """
 
     direction: np.ndarray
     scores: Callable[[np.ndarray], np.ndarray]
     cut_off: float
+    via: Callable[[int, np.ndarray], str] = lambda photo, vector: ""
 
     @property
     def sure(self) -> float:
@@ -51,17 +58,24 @@ class Guesser:
         if term.guess == "description":
             text = self.tagger.embeddings.of_text(term.text)
             return Guess(text, partial(described, text), DESCRIBED)
-        model = self.model(term.text)
-        return Guess(model.direction, model.scores, self.cut_off(term.text, model))
+        # A complete dataset shows how its owner uses the word, which says more than WordNet does.
+        if not term.kin or any(term.text in each.exhaustive for each in self.labels):
+            model = self.model(term.text)
+            return Guess(model.direction, model.scores, self.cut_off(term.text, model))
+        taught = [word for word in term.kin.tags if any(each.present[word] for each in self.labels)]
+        model = self.model(term.text, taught, term.kin.starters)
+        cut_off = POOLED if any(word in each.exhaustive for word in taught for each in self.labels) else CONFIDENT
+        return Guess(model.direction, model.scores, cut_off, Kinds(self.tagger, self.labels, taught, term.kin.starters))
 
     def cut_off(self, word: str, model: WordModel) -> float:
         return PLAUSIBLE if model.examples and any(word in each.exhaustive for each in self.labels) else CONFIDENT
 
-    def model(self, word: str) -> WordModel:
-        prior = Prior(self.tagger.meanings([word]), self.tagger.meanings)
-        if not (about := [each for each in self.labels if each.answered[word] or word in each.exhaustive]):
-            return WordModel(prior)
-        return WordModel(prior, word, self.tagger.sources(about), self._spread)
+    def model(self, word: str, tags: Sequence[str] = (), starters: Sequence[str] = ()) -> WordModel:
+        """The examples of these narrower `tags`, and the phrases of these `starters`, count as the word's own."""
+        meanings, words = self.tagger.meanings, [word, *tags]
+        prior = Prior([pooled(word, starters, meanings)] if starters else meanings([word]), meanings)
+        about = [each for each in self.labels if any(each.answered[w] or w in each.exhaustive for w in words)]
+        return WordModel(prior, word, self.tagger.sources(about), self._spread, tags) if about else WordModel(prior)
 
     @cached_property
     def _spread(self) -> Spread:

@@ -37,11 +37,13 @@ START = Cursor()
 
 @dataclass(frozen=True)
 class Reason:
-    """`by` is the lower-case name of a `Match`, or the kind of guess."""
+    """`by` is the lower-case name of a `Match`, or the kind of guess. `via` is the narrower word or synonym."""
 
     text: str
     by: str
     score: float
+    via: str = ""
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,9 @@ class Ranking:
     def __init__(self, catalogue: Catalogue, meaning: Meaning, guess: Callable[[Term], Guess], size: int = 0) -> None:
         self._catalogue, self._meaning, self._guess = catalogue, meaning, cache(guess)
         self._size = size or (LIKENESS_ROUND if all(term.guess == "likeness" for term in meaning.terms) else ROUND)
-        self._matches = {term: catalogue.matches(term.tags, term.tokens) for term in meaning.terms}
+        said = {term: catalogue.said(term) for term in meaning.terms}
+        self._matches = {term: matches for term, (matches, _) in said.items()}
+        self._through = {term: places for term, (_, places) in said.items() if places is not None}
         everything = np.full(len(catalogue.photos), Match.CORRECTION, np.int8)
         weakest = (reduce(np.minimum, map(self._matches.__getitem__, each), everything) for each in meaning.readings)
         self._settled = reduce(np.maximum, weakest)
@@ -99,9 +103,11 @@ class Ranking:
         return reduce(np.logical_or, found)
 
     def _from_records(self, number: int) -> tuple[np.ndarray, bool]:
-        """Tags before texts, and the newest first."""
+        """The very tags, then their kin, then texts, and the newest first."""
         rows, end = np.flatnonzero(self._allowed & (self._settled > 0)), (number + 1) * self._size
-        keys = self._catalogue.photos[rows] + (self._settled[rows] >= Match.IMPORT) * 2**62
+        tagged = self._settled[rows] >= Match.IMPORT
+        very = reduce(np.logical_and, (places[rows] < 0 for places in self._through.values()), tagged)
+        keys = self._catalogue.photos[rows] + tagged * 2**61 + very * 2**61
         return rows[largest(keys, end)[end - self._size :]], len(rows) > end
 
     def _open(self) -> Iterator[tuple[tuple[Term, ...], np.ndarray]]:
@@ -147,9 +153,16 @@ class Ranking:
     def _hit(self, rows: np.ndarray, scores: Mapping[Term, np.ndarray], fit: np.ndarray, index: int) -> Hit:
         row, why = rows[index], []
         for term in self._meaning.readings[fit[:, index].argmax()]:
-            match = Match(self._matches[term][row])
-            why.append(Reason(term.text, match.name.lower() if match else str(term.guess), _round(scores[term][index])))
+            match, via = Match(self._matches[term][row]), self._via(term, row)
+            by = match.name.lower() if match else str(term.guess)
+            why.append(Reason(term.text, by, _round(scores[term][index]), via, via and term.kin.note(via, term.text)))
         return Hit(int(self._catalogue.photos[row]), _round(fit[:, index].max()), tuple(why))
+
+    def _via(self, term: Term, row: int) -> str:
+        if term.kin and self._matches[term][row] == Match.UNKNOWN:
+            return self._guess(term).via(int(self._catalogue.photos[row]), self._catalogue.vectors(np.array([row])))
+        place = self._through[term][row] if term in self._through else -1
+        return term.kin.tags[place] if place >= 0 else ""
 
 
 def _round(score: float) -> float:

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from annotation.lexicon.choices import NO_CHOICES, Choices
 from annotation.search.catalogue import UNFILTERED, Catalogue, Filters
 from annotation.search.guesses import Guess, Guesser, likeness
+from annotation.search.kin import Kin, kin_of
 from annotation.search.ranking import Ranking
 from annotation.search.shelf import Shelf
 from annotation.search.terms import Lexicon, Meaning, Term
+from annotation.taxonomy import taxonomy_of
 
 LIKE = Term("", guess="likeness")
 
@@ -26,6 +29,7 @@ class Searcher:
     aliases: Mapping[str, str] = field(default_factory=dict)
     hidden: frozenset[str] = frozenset()
     guessing: bool = True
+    choices: Choices = NO_CHOICES
 
     def interpret(self, text: str) -> Meaning:
         # A word means the same in one dataset as in all that teach, so a filter only ever narrows the hits.
@@ -34,7 +38,10 @@ class Searcher:
         def spellings(word: str) -> set[str]:
             return set().union(*(shelf.spellings(word) for shelf in shelves))
 
-        meaning = Lexicon(spellings, self.aliases, self.hidden).interpret(text)
+        def kin(word: str) -> Kin:
+            return kin_of(word, taxonomy_of(self.guesser.labels, self.choices), shelves, self.hidden)
+
+        meaning = Lexicon(spellings, self.aliases, self.hidden, kin).interpret(text)
         return meaning if self.guessing else meaning.without_guesses()
 
     def rank(

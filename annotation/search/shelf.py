@@ -98,6 +98,18 @@ class Shelf:
         alike = self._spellings.get(word_key(word), ())
         return {each for each in alike if self.alive.rows[_unpack(self._answers[each])[0]].any()}
 
+    def words(self, keys: frozenset[str]) -> set[str]:
+        """The words that have been used here and have one of these keys."""
+        return set().union(*(self._spellings[key] for key in self._spellings.keys() & keys))
+
+    def strongest(self, words: Sequence[str]) -> np.ndarray:
+        """For each row, the best `Match` of any of these tags times `len(words)`, plus that tag's place; or 0."""
+        found = np.zeros(len(self), np.int32)
+        for place, word in enumerate(words):
+            rows, matches = _unpack(self._answers.get(word, array("q")))
+            found[rows] = np.maximum(found[rows], matches.astype(np.int32) * len(words) + place)
+        return found
+
     def matches(self, words: Collection[str], wanted: Collection[str]) -> np.ndarray:
         """The `Match` of each row with any of these tags or, failing that, with all of the `wanted` tokens."""
         found = np.zeros(len(self), np.int8)

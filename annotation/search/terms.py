@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from itertools import islice, product
 from typing import Literal
 
-from annotation.lexicon.starter import starter_words
 from annotation.lexicon.words import word_key
+from annotation.search.kin import NO_KIN, Kin, starters
 from annotation.search.syntax import Piece, Query, QueryError, parse, plain
 from annotation.search.text import FILLERS, tokens
 
@@ -19,12 +19,13 @@ Kind = Literal["suggestion", "description", "likeness"]
 
 @dataclass(frozen=True)
 class Term:
-    """A photo matches by having one of the `tags`, by all of the `tokens` in its texts, or by a `guess`."""
+    """A photo matches by having one of the `tags` or `kin`, by all the `tokens` in its texts, or by a `guess`."""
 
     text: str
     tags: frozenset[str] = frozenset()
     tokens: frozenset[str] = frozenset()
     guess: Kind | None = None
+    kin: Kin = NO_KIN
 
 
 @dataclass(frozen=True)
@@ -56,13 +57,14 @@ class Lexicon:
     spellings: Callable[[str], set[str]]
     aliases: Mapping[str, str] = field(default_factory=dict)
     hidden: frozenset[str] = frozenset()
+    kin: Callable[[str], Kin] = lambda word: NO_KIN
 
     def interpret(self, text: str) -> Meaning:
         # A tag may hold anything, even quotes or the word "or".
         whole = Piece(plain(text))
         query = Query([[whole]]) if whole.text in self.spellings(whole.text) else parse(text)
         readings = (sum(each, ()) for pieces in query.alternatives for each in product(*map(self._readings, pieces)))
-        excluded = [self._word(piece.text, piece.quoted) or _description(piece.text) for piece in query.excluded]
+        excluded = [term for piece in query.excluded for term in self._whole(piece) or [_description(piece.text)]]
         meaning = Meaning(list(islice(readings, MOST_TERMS + 1)) or [()], excluded)
         if max(len(meaning.terms), len(meaning.readings)) > MOST_TERMS:
             raise QueryError("That search has too many parts. Try it with fewer tags, commas or ORs.")
@@ -70,13 +72,20 @@ class Lexicon:
 
     def _readings(self, piece: Piece) -> list[tuple[Term, ...]]:
         """Free text is read both ways: word by word, and as one description."""
-        if word := self._word(piece.text, piece.quoted):
-            return [(word,)]
+        if terms := self._whole(piece):
+            return [(term,) for term in terms]
         words = () if piece.quoted else tuple(self._split(piece.text.split()))
         if len(words) > 1 and all(each.tags for each in words) and FILLERS.isdisjoint(piece.text.split()):
             return [words]
         by_word = [words] if any(each.guess or each.tags for each in words) and len(words) <= MOST_WORDS else []
         return [*by_word, (_description(piece.text),)]
+
+    def _whole(self, piece: Piece) -> list[Term]:
+        """The piece as one word. One that is known only by its kinds may have others, so it is a description too."""
+        if not (word := self._word(piece.text, piece.quoted)):
+            return []
+        known = word.tags or word.kin.synonyms or not word.guess or word_key(word.text) in starters()
+        return [word] if known else [word, _description(piece.text)]
 
     def _split(self, parts: list[str]) -> Iterator[Term]:
         """The longest known words first. Any other must be in the photo's texts."""
@@ -93,23 +102,20 @@ class Lexicon:
         alike = (means for alias, means in self.aliases.items() if not exact and word_key(alias) == key)
         word = self.aliases.get(typed) or next(alike, typed)
         tags = self.spellings(word) & {word} if exact else self.spellings(word)
-        starter = _starters().get(word_key(word))
-        if not tags and (starter is None or (exact and starter != word)):
-            return Term(word, tokens=_tokens(typed)) if word in self.hidden else None
-        word = word if word in tags else min(tags, default=starter or word)
-        return Term(word, frozenset(tags), _tokens(typed), None if word in self.hidden else "suggestion")
+        starter = starters().get(word_key(word))
+        known = tags or (starter is not None and not (exact and starter != word))
+        word = word if word in tags or not known else min(tags, default=starter or word)
+        kin = NO_KIN if exact or word in FILLERS else self.kin(word)
+        if not (known or kin or word in self.hidden):
+            return None
+        return Term(word, frozenset(tags), _tokens(typed), None if word in self.hidden else "suggestion", kin)
 
 
 def _description(text: str) -> Term:
     # A file's name or a catalogue number describes nothing.
-    describes = not any(map(str.isdigit, text)) or any(word_key(part) in _starters() for part in text.split())
+    describes = not any(map(str.isdigit, text)) or any(word_key(part) in starters() for part in text.split())
     return Term(text, tokens=_tokens(text), guess="description" if describes else None)
 
 
 def _tokens(text: str) -> frozenset[str]:
     return frozenset(tokens(text)) - FILLERS
-
-
-@cache
-def _starters() -> dict[str, str]:
-    return {word_key(word): word for word in reversed(starter_words())}

@@ -15,7 +15,9 @@ SIDE = 128
 _BANDS, _HUES, _SUMS = np.array([0, 6, 20, 60, 110]), np.array([1, 4, 8, 8, 8]), np.array([16, 4, 4, 4, 4])
 _ZIGZAG = [0, 1, 8, 16, 9, 2]
 # On a block's four quarters: vertical, horizontal, the two diagonals, and no direction.
-_EDGES = np.array([[1, -1, 1, -1], [1, 1, -1, -1], [2**0.5, 0, 0, -(2**0.5)], [0, 2**0.5, -(2**0.5), 0], [2, -2, -2, 2]])
+_EDGES = np.array(
+    [[1, -1, 1, -1], [1, 1, -1, -1], [2**0.5, 0, 0, -(2**0.5)], [0, 2**0.5, -(2**0.5), 0], [2, -2, -2, 2]]
+)
 _LEAST_EDGE = 11
 
 

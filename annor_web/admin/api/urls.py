@@ -1,7 +1,7 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from annor_web.admin.api import bin, datasets, upkeep, words
+from annor_web.admin.api import bin, datasets, tree, upkeep, words
 from annor_web.jobs import api as jobs
 
 router = SimpleRouter(trailing_slash=False)
@@ -22,6 +22,9 @@ urlpatterns = [
     path("vocabulary/aliases", words.AliasesView.as_view()),
     path("vocabulary/aliases/<path:alias>", words.AliasView.as_view()),
     path("vocabulary/hidden/<path:word>", words.HiddenView.as_view()),
+    path("vocabulary/tree", tree.TreeView.as_view()),
+    path("vocabulary/senses/<path:word>", tree.SenseView.as_view()),
+    path("vocabulary/parents/<path:word>", tree.ParentView.as_view()),
     path("reindex", upkeep.ReindexView.as_view()),
     path("quality", upkeep.QualityView.as_view()),
 ]

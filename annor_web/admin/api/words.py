@@ -43,14 +43,18 @@ class AliasSerializer(serializers.Serializer):
     confirm = fields.confirm("an alias that is a word in use")
 
 
+def paged(request: Request, words: list, wanted: dict) -> dict:
+    end = wanted["offset"] + wanted["limit"]
+    more = replace_query_param(request.build_absolute_uri(), "offset", end) if end < len(words) else None
+    return {"results": words[wanted["offset"] : end], "next": more}
+
+
 class VocabularyView(AdminView):
     @extend_schema(parameters=[VocabularyQuerySerializer], responses=VocabularySerializer)
     def get(self, request: Request) -> Response:
         """The words of the shared datasets and your own, the most used first."""
         wanted = validated(VocabularyQuerySerializer, request.query_params)
-        words, end = words_of(user_of(request).pk, wanted["q"]), wanted["offset"] + wanted["limit"]
-        more = replace_query_param(request.build_absolute_uri(), "offset", end) if end < len(words) else None
-        return Response(VocabularySerializer({"results": words[wanted["offset"] : end], "next": more}).data)
+        return Response(VocabularySerializer(paged(request, words_of(user_of(request).pk, wanted["q"]), wanted)).data)
 
 
 class RenameView(AdminView):

@@ -128,6 +128,25 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="WordChoice",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("word", models.CharField(max_length=100)),
+                ("field", models.CharField(choices=[("sense", "sense"), ("parent", "parent")], max_length=6)),
+                ("value", models.CharField(max_length=100)),
+                ("made", models.DateTimeField(auto_now_add=True)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="WordRule",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -187,6 +206,16 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="label",
             index=models.Index(fields=["word", "photo"], name="library_lab_word_ac1eda_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="wordchoice",
+            constraint=models.UniqueConstraint(fields=("word", "field", "owner"), name="own_word_choice"),
+        ),
+        migrations.AddConstraint(
+            model_name="wordchoice",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("owner", None)), fields=("word", "field"), name="site_word_choice"
+            ),
         ),
         migrations.AddConstraint(
             model_name="wordrule",

@@ -5,15 +5,17 @@ on the refusals most like them. So it has one more cue, which sees the whole lib
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from annotation.labels import LabelSet
 from annotation.methods.auto import judge
 from annotation.methods.auto.cues import EXPLAINED, cues
 from annotation.methods.auto.embeddings import centred
-from annotation.methods.auto.examples import evenly
+from annotation.methods.auto.examples import Examples, evenly
 from annotation.methods.auto.fitted import fitted
-from annotation.methods.auto.neighbourhood import Neighbourhood, Source, closest, gather, profile
+from annotation.methods.auto.neighbourhood import Neighbourhood, Profile, Source, closest, gather, profile
 from annotation.methods.auto.prior import Prior
 from annotation.methods.auto.spread import NOTHING, Spread
 from indexing.arrays import sigmoid, unit
@@ -25,10 +27,18 @@ class WordModel:
     """Holds copies of what it needs, so the labels may change once it is made.
 
     Likely photos lie far along `direction`, which lets an index choose the few that are worth scoring.
+    An example of one of the `kinds` is an example of the word.
     """
 
-    def __init__(self, prior: Prior, word: str = "", sources: Sequence[Source] = (), spread: Spread = NOTHING) -> None:
-        self._prior, self._overall = prior, profile(sources, [word], None)
+    def __init__(
+        self,
+        prior: Prior,
+        word: str = "",
+        sources: Sequence[Source] = (),
+        spread: Spread = NOTHING,
+        kinds: Sequence[str] = (),
+    ) -> None:
+        self._prior, self._overall = prior, _profile(word, kinds, sources)
         self.examples, self.refusals = int(self._overall.present[0]), int(self._overall.absent[0])
         self.signs = judge.directions(self._overall)
         self.direction = text = prior.directions[0]
@@ -38,7 +48,7 @@ class WordModel:
             self._weights, self._offset = spread.discriminant(mean, self.examples, self.refusals)
             # A code name's text points nowhere near its examples, and is given no say.
             self.direction = unit(unit(self._weights) + np.clip(4 * unit(mean) @ text, 0, 0.75) * text)
-        self.near = _support(word, sources, self.direction)
+        self.near = _support(word, kinds, sources, self.direction)
 
     def scores(self, vectors: np.ndarray) -> np.ndarray:
         if not self.near.photos:
@@ -56,18 +66,47 @@ class WordModel:
         return np.column_stack([found[:, 0], apart]), refused[:, 0]
 
 
-def _support(word: str, sources: Sequence[Source], direction: np.ndarray) -> Neighbourhood:
+def _profile(word: str, kinds: Sequence[str], sources: Sequence[Source]) -> Profile:
+    each = profile(sources, [word, *kinds], None)
+    if not kinds:
+        return each
+    present, sums, absent = 0, each.sums.sum(0) / max(each.present.sum(), 1), 0
+    for labels, examples in sources:
+        rows = _rows_with(word, kinds, examples)
+        present += len(rows)
+        absent += max(labels.absent(word), np.count_nonzero(_silent([word, *kinds], labels, examples, rows)))
+    return Profile(
+        np.array([present], float), (present * sums[None]).astype(np.float32), np.array([absent], float), each.photos
+    )
+
+
+def _rows_with(word: str, kinds: Sequence[str], examples: Examples) -> np.ndarray:
+    having = np.zeros(len(examples.vectors.photos), bool)
+    for each in (word, *kinds):
+        having[examples.rows_with(each)] = True
+    having[examples.rows_with(word, present=False)] = False
+    return np.flatnonzero(having)
+
+
+def _silent(words: Sequence[str], labels: LabelSet, examples: Examples, having: np.ndarray) -> np.ndarray:
+    silent = examples.covered.rows & (not labels.exhaustive.isdisjoint(words))
+    silent[having] = False
+    return silent
+
+
+def _support(word: str, kinds: Sequence[str], sources: Sequence[Source], direction: np.ndarray) -> Neighbourhood:
     examples, refusals, silent = [np.empty(0, np.int64)], dict[int, float](), dict[int, float]()
     for labels, each in sources:
-        photos, with_word = each.vectors.photos, each.rows_with(word)
+        photos, with_word = each.vectors.photos, _rows_with(word, kinds, each)
         examples.append(photos[with_word])
         said_no = np.zeros(len(photos), bool)
         said_no[each.rows_with(word, present=False)] = True
-        said_nothing = each.covered.rows & (word in labels.exhaustive)
-        said_nothing[with_word] = False
+        said_nothing = _silent([word, *kinds], labels, each, with_word)
         # A complete dataset's many silent noes must not crowd out those that somebody chose to give.
         for found, allowed in ((refusals, said_no), (silent, said_nothing)):
             rows, products = each.vectors.along(direction, REFUSALS, allowed)
             found |= zip(photos[rows].tolist(), products.tolist(), strict=True)
     chosen = evenly(np.sort(np.concatenate(examples)), EXAMPLES).tolist()
-    return gather(sources, {*chosen, *closest(refusals, REFUSALS), *closest(silent, REFUSALS)}, [word])
+    near = gather(sources, {*chosen, *closest(refusals, REFUSALS), *closest(silent, REFUSALS)}, [word])
+    # Each was chosen for its answer, though that may be about one of the kinds.
+    return replace(near, yes=np.isin(near.photos, chosen)[:, None], known=np.ones_like(near.known))

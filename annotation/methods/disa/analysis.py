@@ -12,8 +12,8 @@ from annotation.taxonomy import Node, Taxonomy, too_general
 
 # A photo of a part shows the whole about this often.
 WHOLE = 0.3
-# The walk's chance of following a link rather than starting again, and how many steps it takes.
-DAMPING, STEPS = 0.15, 4
+# How much of its related keywords' probability a keyword gains at each step, and how many steps are taken.
+DAMPING, STEPS = 0.4, 4
 
 
 class Level(IntEnum):

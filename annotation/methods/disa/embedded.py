@@ -12,13 +12,13 @@ from annotation.methods.disa.analysis import Level
 from annotation.methods.disa.tagger import NEIGHBOURS, DisaTagger, weighted
 from indexing.stores.base import Store
 
-SHARPNESS, UNRELATED = 15, 0.4
+SHARPNESS, UNRELATED = 20, 0.45
 
 
 class EmbeddedDisa(DisaTagger):
     """Implements `Tagger`, on the index of `auto`."""
 
-    rarity = 0.2
+    rarity = 0.1
 
     def __init__(self, store: Store, level: Level = Level.FULL) -> None:
         self._auto, self.level = AutoTagger(store), level

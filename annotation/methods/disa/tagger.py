@@ -57,6 +57,7 @@ class DisaTagger(ABC):
             frequencies.update({word: weight for word in answers if answers[word]})
         if not (keywords := dict(frequencies.most_common(KEYWORDS))):
             return []
+        # A private set has the site's choices as well as its owner's.
         choices = max((each.choices() for each in sets), key=lambda each: len(each.senses) + len(each.parents))
         graph = Analysis(keywords, taxonomy_of(sets, choices), self.level)
         has = np.array([[answers.get(word, False) for word in keywords] for answers in said])
@@ -88,7 +89,9 @@ class DisaTagger(ABC):
         return suggestions
 
 
-def weighted(likeness: dict[int, float], photo: Image.Image | int, sharpness: float, unrelated: float) -> dict[int, float]:
+def weighted(
+    likeness: dict[int, float], photo: Image.Image | int, sharpness: float, unrelated: float
+) -> dict[int, float]:
     """A softmax over the nearest other photos, and one with no words at the likeness of an `unrelated` photo."""
     nearest = closest(likeness, NEIGHBOURS, None if isinstance(photo, Image.Image) else photo)
     weights = np.exp(sharpness * (np.array([likeness[each] for each in nearest]) - unrelated))

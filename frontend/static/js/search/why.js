@@ -18,16 +18,17 @@ const GUESSES = ["suggestion", "description", "likeness"];
 
 const percent = (score) => (score < 0.005 ? "<1%" : `${Math.round(100 * score)}%`);
 
-export function inFull({ text, by, score }) {
+export function inFull({ text, by, score, note }) {
   const source = GUESSES.includes(by) ? `${SOURCES[by]}, ${percent(score)}` : SOURCES[by];
+  if (note) return `${note}: ${source}`;
   return text ? `“${text}”: ${source}` : `${percent(score)} alike`;
 }
 
 export function badges(why) {
   const badge = (reason) => {
-    const { text, by, score } = reason;
+    const { text, by, score, via } = reason;
     const tagged = !GUESSES.includes(by) && !SHORT[by];
-    const word = by === "description" ? "match" : text || "alike";
+    const word = by === "description" ? "match" : via ? `${via} › ${text}` : text || "alike";
     const label = tagged ? `✓ ${word}` : `${word} · ${SHORT[by] ?? percent(score)}`;
     return el(tagged ? "span.tagged" : "span", { title: inFull(reason) }, label);
   };
