@@ -123,4 +123,4 @@ def _is_header(cells: list[str]) -> bool:
     known = [any(pattern.fullmatch(each) for pattern in (_PARENT, _CHILD, _LEVEL, _PATH)) for each in names]
     others = [is_keywords(each) or is_never_keywords(each) for each in cells if each]
     # A row such as "person, child" is data.
-    return any(known) and sum(map(max, known, others)) >= min(len(names), 2)
+    return any(map(_PATH.fullmatch, names[:1])) or (any(known) and sum(map(max, known, others)) >= min(len(names), 2))

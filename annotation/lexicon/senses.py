@@ -66,10 +66,13 @@ def _in_company(chances: dict[int, float], company: Mapping[str, tuple[float, di
 
     def fit(sense: int) -> float:
         own = _lineage(sense)
+        # One of its names may hold the other word, as "computer mouse" does.
+        named = {part for each in wordnet().lemmas(sense) for part in word_key(each.spelling).split()}
         ties = [
             share * max((own[each] * theirs[each] for each in own.keys() & theirs), default=0)
             for share, theirs in under
         ]
+        ties += [share for other, (share, _) in company.items() if word_key(other) in named]
         return sum(sorted(ties)[-3:]) / 2 + max(ties, default=0) / 2
 
     return _ranked({sense: chance * exp(_COMPANY * fit(sense)) for sense, chance in chances.items()})

@@ -12,18 +12,14 @@ from annotation.taxonomy import Taxonomy
 
 @dataclass(frozen=True)
 class Kin:
-    """`synonyms` and `kinds` are tags. `starters` are starter words of either sort, which can only be guessed."""
+    """`tags` are in use, and `starters` can only be guessed. Those that are not `synonyms` are kinds of the word."""
 
-    synonyms: tuple[str, ...] = ()
-    kinds: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
     starters: tuple[str, ...] = ()
+    synonyms: frozenset[str] = frozenset()
 
     def __bool__(self) -> bool:
         return bool(self.tags or self.starters)
-
-    @property
-    def tags(self) -> tuple[str, ...]:
-        return self.synonyms + self.kinds
 
     def note(self, relative: str, word: str) -> str:
         return f"{relative} is {'another word for' if relative in self.synonyms else 'a kind of'} {word}"
@@ -37,12 +33,14 @@ def kin_of(word: str, taxonomy: Taxonomy, shelves: Collection[Shelf], hidden: Co
 
     def in_use(keys: frozenset[str]) -> set[str]:
         tags.update(*(shelf.words(keys) for shelf in shelves))
-        return tags | {starters()[key] for key in keys & starters().keys()}
+        return tags | {starters()[key] for key in (keys & starters().keys()).difference(map(word_key, tags))}
 
     found, senses = taxonomy.narrower(word, in_use), taxonomy.senses(word)
-    synonyms = tuple(each for each in found if each in tags and taxonomy.sense(each) in senses)
-    kinds = tuple(each for each in found if each in tags and each not in synonyms)
-    return Kin(synonyms, kinds, tuple(each for each in found if word_key(each) in starters() and each not in hidden))
+    return Kin(
+        tuple(each for each in found if each in tags),
+        tuple(each for each in found if word_key(each) in starters() and each not in hidden),
+        frozenset(each for each in found if taxonomy.sense(each) in senses),
+    )
 
 
 @cache

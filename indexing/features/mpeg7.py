@@ -81,4 +81,4 @@ def _gabor_bank() -> np.ndarray:
 
 
 # Chosen on a fold of Corel5K's training split. Unrelated photos are about 1 apart.
-_WEIGHTS = {scalable_colour: 1, colour_structure: 1, colour_layout: 1, edge_histogram: 1, homogeneous_texture: 1}
+_WEIGHTS = {scalable_colour: 0.51, colour_structure: 0.22, colour_layout: 0.14, edge_histogram: 0.23, homogeneous_texture: 0.042}

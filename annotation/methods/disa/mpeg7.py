@@ -12,13 +12,13 @@ from annotation.methods.measured import MeasuredTagger
 from indexing.arrays import largest
 from indexing.stores.base import Store
 
-SHARPNESS, UNRELATED = 25, -0.8
+SHARPNESS, UNRELATED = 22, -0.7
 
 
 class Mpeg7Disa(MeasuredTagger, DisaTagger):
     """Implements `Tagger`."""
 
-    rarity = 0.4
+    rarity = 0.2
 
     def __init__(self, store: Store, level: Level = Level.FULL) -> None:
         super().__init__(store, "mpeg7")
