@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from PIL import Image
 
 from indexing.errors import NotIndexedError
+from indexing.photos.remembering import once
 from indexing.stores.base import Store
 
 
@@ -31,7 +32,7 @@ class FeatureIndex:
 
     def of(self, photo: Image.Image | int) -> bytes:
         if isinstance(photo, Image.Image):
-            return self.measure(photo)
+            return once(self.measure, photo)
         if (blob := self.get([photo]).get(photo)) is None:
             raise NotIndexedError
         return blob

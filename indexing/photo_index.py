@@ -15,6 +15,7 @@ from indexing.features.visterms import describe_visterms
 from indexing.lsh.family import Draw
 from indexing.lsh.probing import Allowed, probe
 from indexing.lsh.tables import TABLES
+from indexing.photos.remembering import once
 from indexing.stores.base import Entry, Store
 
 _PARTS, _LAYOUTS, _VISTERMS = "annor_parts", "annor_layouts", "annor_visterms"
@@ -66,7 +67,7 @@ class PhotoIndex:
 
     def description(self, photo: Image.Image | int) -> Description:
         if isinstance(photo, Image.Image):
-            return describe(photo)
+            return once(describe, photo)
         if stored := self._load([photo]):
             return stored[photo]
         raise NotIndexedError

@@ -16,6 +16,14 @@ def _known_method(_context: click.Context, _option: click.Parameter, method: str
     return click.Choice(list(METHODS), case_sensitive=False).convert(method or DEFAULT_METHOD, _option, _context)
 
 
+def _known_methods(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    from annotation.methods import METHODS
+
+    names = [name.strip() for name in ",".join(given).split(",")]
+    every = (each for name in names for each in (METHODS if name == "all" else [name]))
+    return list(dict.fromkeys(_known_method(context, option, name) for name in every))
+
+
 def _words_of(_context: click.Context, _option: click.Parameter, path: Path | None) -> list[str] | None:
     if path is None:
         return None
@@ -26,6 +34,14 @@ def _words_of(_context: click.Context, _option: click.Parameter, path: Path | No
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 method = click.option("--method", metavar="M", callback=_known_method, help="The method.  [default: auto]")
+methods = click.option(
+    "--method",
+    "methods",
+    metavar="M",
+    multiple=True,
+    callback=_known_methods,
+    help="A method, several with commas between them, or all.  [default: auto]",
+)
 vocabulary = click.option(
     "--vocabulary",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),

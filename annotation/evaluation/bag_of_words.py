@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from annotation.evaluation.kmeans import fit_centres, nearest_centre
+from indexing.kmeans import fit_centres, nearest_centre
 from indexing.arrays import largest
 
 _WORDS = 4000

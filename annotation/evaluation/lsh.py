@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from annotation.evaluation.kmeans import closeness, fit_centres, nearest_centre
+from indexing.kmeans import closeness, fit_centres, nearest_centre
 from annotation.evaluation.photos import read, split
 from annotation.evaluation.plot import check_plot_path, save_plot
 from indexing.errors import AnnorError

@@ -20,12 +20,15 @@ def word_scores(given: np.ndarray, truth: np.ndarray) -> WordScores:
 
     A word that is never given has precision 0. Words that no photo has are left out.
     """
+    (precision, recall, _), recalled = mean_scores(given, truth), int((given & truth).any(0).sum())
+    return WordScores(precision, recall, 2 * precision * recall / (precision + recall) if recalled else 0.0, recalled)
+
+
+def mean_scores(given: np.ndarray, truth: np.ndarray) -> tuple[float, float, float]:
+    """The means of each column's precision, recall and F. Columns that are nowhere true are left out."""
     given, truth = given[:, truth.any(0)], truth[:, truth.any(0)]
-    right = (given & truth).sum(0)
-    precision = float(np.mean(right / np.maximum(given.sum(0), 1)))
-    recall = float(np.mean(right / truth.sum(0)))
-    f1 = 2 * precision * recall / (precision + recall) if right.any() else 0.0
-    return WordScores(precision, recall, f1, int((right > 0).sum()))
+    right, asked, there = (given & truth).sum(0), given.sum(0), truth.sum(0)
+    return np.mean(right / asked.clip(1)).item(), np.mean(right / there).item(), np.mean(2 * right / (asked + there)).item()
 
 
 def average_precision(scores: np.ndarray, truth: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""Line charts of one share against the logarithm of another, without the bulk of a plotting library."""
+"""Bar charts, and line charts of one share against the logarithm of another, without the bulk of a plotting library."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ Series = Mapping[str, Sequence[Point]]
 
 _WIDTH, _HEIGHT = 480, 380  # Of one panel.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56, 455, 45, 325
+_NAMES, _BARS, _ROW = 130, 260, 24  # The widths of a bar chart's first column and panels, and the height of a row.
 _FONT = 13
 _INK, _GRID = "#222222", "#e0e0e0"
 _COLOURS = ("#0072b2", "#56b4e9", "#d55e00")  # Distinct to colour-blind eyes too.
@@ -47,8 +48,25 @@ def save_plot(path: Path, panels: Mapping[str, Series], across: str, up: str) ->
         for number, (title, series) in enumerate(panels.items())
         for mark in _panel(number * _WIDTH, title, series, across, up)
     ]
+    _save(path, marks, len(panels) * _WIDTH, _HEIGHT)
+
+
+def save_bars(path: Path, panels: Mapping[str, Mapping[str, float]]) -> None:
+    """Draw a row for each name, with a bar in each panel."""
+    rows = {name: _TOP + _ROW * (number + 0.5) for number, name in enumerate(next(iter(panels.values())))}
+    marks: list[_Line | _Text] = [_Text((_NAMES / 2, y), name) for name, y in rows.items()]
+    for number, (title, values) in enumerate(panels.items()):
+        left, longest = _NAMES + number * _BARS, max(values.values()) or 1
+        marks.append(_Text((left + _BARS / 2 - 30, _TOP - 18), title))
+        for name, y in rows.items():
+            end = left + (_BARS - 60) * values[name] / longest
+            marks += [_Line([(left, y), (end, y)], _COLOURS[0], 14), _Text((end + 22, y), f"{values[name]:.1f}")]
+    _save(path, marks, _NAMES + len(panels) * _BARS, _TOP + _ROW * (len(rows) + 1))
+
+
+def _save(path: Path, marks: Sequence[_Line | _Text], width: int, height: int) -> None:
     try:
-        (_save_svg if path.suffix.lower() == ".svg" else _save_png)(path, marks, len(panels) * _WIDTH)
+        (_save_svg if path.suffix.lower() == ".svg" else _save_png)(path, marks, width, height)
     except OSError as error:
         raise AnnorError(f"The plot cannot be written to {path}: {error.strerror}.") from error
 
@@ -78,9 +96,9 @@ def _panel(offset: int, title: str, series: Series, across: str, up: str) -> Ite
         yield _Text((left + 76, row), name)
 
 
-def _save_svg(path: Path, marks: Sequence[_Line | _Text], width: int) -> None:
+def _save_svg(path: Path, marks: Sequence[_Line | _Text], width: int, height: int) -> None:
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {_HEIGHT}" font-family="sans-serif" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" font-family="sans-serif" '
         f'font-size="{_FONT}" text-anchor="middle" fill="{_INK}">',
         '<rect width="100%" height="100%" fill="white"/>',
     ]
@@ -95,9 +113,9 @@ def _save_svg(path: Path, marks: Sequence[_Line | _Text], width: int) -> None:
     path.write_text("\n".join([*parts, "</svg>\n"]), encoding="utf-8")
 
 
-def _save_png(path: Path, marks: Sequence[_Line | _Text], width: int) -> None:
+def _save_png(path: Path, marks: Sequence[_Line | _Text], width: int, height: int) -> None:
     zoom = 4  # Pillow's lines are jagged until the picture is reduced.
-    image = Image.new("RGB", (zoom * width, zoom * _HEIGHT), "white")
+    image = Image.new("RGB", (zoom * width, zoom * height), "white")
     draw = ImageDraw.Draw(image)
     for mark in marks:
         if isinstance(mark, _Line):

@@ -6,15 +6,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from annotation.evaluation.metrics import calibration_error, mean_average_precision, word_scores
+from annotation.evaluation.metrics import calibration_error, mean_average_precision, mean_scores, word_scores
 from annotation.formats.records import PhotoRecord
 from annotation.methods.base import Suggestion
 from indexing.errors import AnnorError
 
+# A photo, its few best tags, and every word that the method has a score for.
+Answered = tuple[PhotoRecord, Sequence[Suggestion], Sequence[Suggestion]]
+
 
 @dataclass(frozen=True)
 class TagMetrics:
-    """Precision, recall and F1 are percentages, as the papers print them. The last two are shares of 1."""
+    """Percentages, as the papers print them, but for `mean_ap` and `calibration_error`, which are shares of 1.
+
+    DISA's measures by concept are `precision`, `recall` and `concept_f`. The rest of them are by photo.
+    """
 
     photos: int
     words: int
@@ -24,6 +30,11 @@ class TagMetrics:
     n_plus: int
     mean_ap: float
     calibration_error: float
+    concept_f: float
+    sample_precision: float
+    sample_recall: float
+    sample_f: float
+    sample_map: float
 
 
 def thin(
@@ -44,9 +55,8 @@ def thin(
 
 
 def score_tags(
-    answers: Iterable[tuple[PhotoRecord, Sequence[Suggestion], Sequence[Suggestion]]], vocabulary: Sequence[str]
+    answers: Iterable[Answered], vocabulary: Sequence[str]
 ) -> TagMetrics:
-    """Each photo comes with its few best tags, and with every word that the method has a score for."""
     rows = []
     for photo, few, suggestions in answers:
         score = {suggestion.tag: suggestion.score for suggestion in suggestions}
@@ -56,7 +66,7 @@ def score_tags(
         raise AnnorError("No test photo has a keyword from the vocabulary, so there is nothing to measure.")
     scores, given, truth = np.stack(rows, axis=1)
     truth = truth > 0
-    by_word = word_scores(given > 0, truth)
+    by_word, by_photo = word_scores(given > 0, truth), mean_scores(given.T > 0, truth.T)
     return TagMetrics(
         photos=len(rows),
         words=int(truth.any(0).sum()),
@@ -66,4 +76,9 @@ def score_tags(
         n_plus=by_word.n_plus,
         mean_ap=round(mean_average_precision(scores, truth), 4),
         calibration_error=round(calibration_error(scores, truth), 4),
+        concept_f=round(100 * mean_scores(given > 0, truth)[2], 2),
+        sample_precision=round(100 * by_photo[0], 2),
+        sample_recall=round(100 * by_photo[1], 2),
+        sample_f=round(100 * by_photo[2], 2),
+        sample_map=round(100 * mean_average_precision(scores.T, truth.T), 2),
     )

@@ -30,6 +30,10 @@ METHODS = {
     "annor-l-paper": Method("annor.paper:annor_l", KEYPOINTS),
     "annor-g-paper": Method("annor.paper:annor_g", KEYPOINTS),
     "annor-lg-paper": Method("annor.paper:annor_lg", KEYPOINTS),
+    "cmrm": Method("cmrm:cmrm", "hexagon_regions"),
+    "cmrm-modified": Method("cmrm:cmrm_modified", "hexagon_regions"),
+    "jec": Method("jec:jec", "scene"),
+    "jec-lasso": Method("jec:jec_lasso", "scene"),
 }
 ON_DEMAND = sorted({method.reads for method in METHODS.values()} - {EMBEDDINGS, KEYPOINTS})
 

@@ -13,7 +13,8 @@ from annotation.methods.annor import equations
 from annotation.methods.annor.cooccurrence import together
 from annotation.methods.annor.labelled import Labelled
 from annotation.methods.annor.matches import drawn_visterm, tile_matches, visterm_matches
-from annotation.methods.annor.tagger import EVIDENCE_SHOWN, AnnorTagger, Verdict
+from annotation.methods.annor.tagger import AnnorTagger
+from annotation.methods.verdicts import EVIDENCE_SHOWN, Verdict
 from annotation.methods.base import Evidence
 from indexing.features.description import Description, Parts
 

@@ -1,4 +1,4 @@
-"""What the ANNOR methods share: the index, the search for candidates, and the choice of tags."""
+"""What the ANNOR methods share: the index and the search for candidates."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -10,23 +10,11 @@ from PIL import Image
 from annotation.labels import LabelSet
 from annotation.methods.annor.labelled import Labelled
 from annotation.methods.base import Evidence, Suggestion
+from annotation.methods.verdicts import Verdict, choose
 from indexing.features.description import Description
 from indexing.features.outline import outline
 from indexing.photo_index import PhotoIndex
 from indexing.stores.base import Store
-
-CONFIDENT = 0.5
-EVIDENCE_SHOWN = 3
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """On one word. The `top` tags are picked by `merit`, then shown by `probability`."""
-
-    merit: float
-    probability: float
-    # The photos behind it, and the cells of the visterm grid that it came from. Only chosen words are asked.
-    explain: Callable[[], tuple[Sequence[Evidence], np.ndarray]]
 
 
 class AnnorTagger(ABC):
@@ -60,17 +48,7 @@ class AnnorTagger(ABC):
         if not any(labelled.present for labelled in labels):
             return []
         labelled = Labelled(labels, None if isinstance(photo, Image.Image) else photo)
-        verdicts = self._judge(photo, self.index.description(photo), labelled)
-        words = sorted(verdicts if vocabulary is None else verdicts.keys() & set(vocabulary))
-        if top is None:
-            chosen = [word for word in words if verdicts[word].probability >= CONFIDENT]
-        else:
-            chosen = sorted(words, key=lambda word: -verdicts[word].merit)[:top]
-        suggestions = []
-        for word in sorted(chosen, key=lambda word: -verdicts[word].probability):
-            evidence, cells = verdicts[word].explain()
-            suggestions.append(Suggestion(word, verdicts[word].probability, tuple(evidence), outline(cells)))
-        return suggestions
+        return choose(self._judge(photo, self.index.description(photo), labelled), top, vocabulary)
 
     @abstractmethod
     def _judge(self, photo: Image.Image | int, query: Description, labelled: Labelled) -> dict[str, Verdict]:

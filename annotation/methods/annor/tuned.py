@@ -10,7 +10,8 @@ from annotation.methods.annor.labelled import Labelled
 from annotation.methods.annor.regression import probability, regress
 from annotation.methods.annor.sources import Sources
 from annotation.methods.annor.summaries import Summaries, offsets_to
-from annotation.methods.annor.tagger import EVIDENCE_SHOWN, AnnorTagger, Verdict
+from annotation.methods.annor.tagger import AnnorTagger
+from annotation.methods.verdicts import EVIDENCE_SHOWN, Verdict
 from annotation.methods.base import Evidence
 from indexing.arrays import largest
 from indexing.features.description import Description

@@ -13,6 +13,7 @@ from indexing.arrays import unit
 from indexing.networks.sessions import cores
 from indexing.networks.siglip import DIMENSIONS, Siglip
 from indexing.signs import sign_code
+from indexing.photos.remembering import once
 from indexing.stores.base import Store
 
 PHOTOS, CODES, WORDS = "siglip2_photos", "siglip2_codes", "siglip2_words"
@@ -32,7 +33,7 @@ class Embeddings:
         self.of_text = lru_cache(maxsize=256)(self._of_text)
 
     def of_image(self, image: Image.Image) -> np.ndarray:
-        return _unpack(_pack(self._network.embed_photo(image)))
+        return _unpack(_pack(once(self._network.embed_photo, image)))
 
     def of_photos(self, photos: Collection[int]) -> dict[int, np.ndarray]:
         return {photo: _unpack(blob) for photo, blob in self._store.get(PHOTOS, photos).items()}

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from annotation.evaluation.copies import evaluate_copies
-from annotation.evaluation.kmeans import fit_centres, nearest_centre
+from indexing.kmeans import fit_centres, nearest_centre
 from annotation.evaluation.lsh import evaluate_lsh
 from indexing.errors import AnnorError
 from indexing.photos.decode import decode

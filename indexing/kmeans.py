@@ -1,4 +1,4 @@
-"""k-means, the baseline that the ANNOR paper sets against hashing."""
+"""k-means: the blobs of CMRM, and the baseline that the ANNOR paper sets against hashing."""
 
 import numpy as np
 
