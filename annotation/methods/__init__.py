@@ -35,6 +35,10 @@ METHODS = {
     "disa-synsets": Method("disa.embedded:synsets", EMBEDDINGS),
     "disa-hypernyms": Method("disa.embedded:hypernyms", EMBEDDINGS),
     "disa-mpeg7": Method("disa.mpeg7:Mpeg7Disa", "mpeg7"),
+    "cmrm": Method("cmrm:cmrm", "hexagon_regions"),
+    "cmrm-modified": Method("cmrm:cmrm_modified", "hexagon_regions"),
+    "jec": Method("jec:jec", "scene"),
+    "jec-lasso": Method("jec:jec_lasso", "scene"),
 }
 ON_DEMAND = sorted({method.reads for method in METHODS.values()} - {EMBEDDINGS, KEYPOINTS})
 
