@@ -93,7 +93,8 @@ class Taxonomy:
         if isinstance(node, int):
             keys = (word_key(each.spelling) for each in self._net.lemmas(node)) if self._moved else ()
             moved = [self._moved[key] for key in keys if key in self._moved and self.sense(self._moved[key]) == node]
-            return [*moved[:1]] or [each for each in self._net.hypernyms(node) if each not in too_general()]
+            hypernyms = self._net.hypernyms(node)[: 1 if node in _with_one_hypernym() else None]
+            return [*moved[:1]] or [each for each in hypernyms if each not in too_general()]
         sense, key = self.sense(node), word_key(node)
         parents: list[Node] = [] if sense is None or sense in too_general() else [sense]
         if key in self._moved:
@@ -144,6 +145,12 @@ def _taxonomy(labels: tuple[LabelSet, ...], choices: Choices, _versions: tuple[i
 def too_general() -> frozenset[int]:
     """Synsets that say nothing about a photo."""
     return frozenset(map(wordnet().named, _TOO_GENERAL.split()))
+
+
+@cache
+def _with_one_hypernym() -> frozenset[int]:
+    """Synsets whose second would mislead a search: a car would be a container."""
+    return frozenset([wordnet().named("wheeled_vehicle.n.01")])
 
 
 @cache

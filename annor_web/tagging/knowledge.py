@@ -30,10 +30,11 @@ def current_labels(user_id: int | None) -> Iterator[list[LabelSet]]:
         yield [_catch_up(dataset) for dataset in datasets]
 
 
-def public_words() -> set[str]:
-    """Those that give nothing away: the starter words, and the words of shared datasets."""
+def public_words(captions: bool = False) -> set[str]:
+    """Those that give nothing away: the starter words, and the words of shared datasets and their `captions`."""
     with current_labels(None) as shared:
-        return set(starter_words()).union(*(labels.answered for labels in shared))
+        sets = [*shared, *(words for labels in shared if captions and (words := labels.captions()))]
+        return set(starter_words()).union(*(labels.answered for labels in sets))
 
 
 def _catch_up(dataset: Dataset) -> LabelSet:

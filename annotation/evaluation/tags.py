@@ -54,9 +54,7 @@ def thin(
     ]
 
 
-def score_tags(
-    answers: Iterable[Answered], vocabulary: Sequence[str]
-) -> TagMetrics:
+def score_tags(answers: Iterable[Answered], vocabulary: Sequence[str]) -> TagMetrics:
     rows = []
     for photo, few, suggestions in answers:
         score = {suggestion.tag: suggestion.score for suggestion in suggestions}

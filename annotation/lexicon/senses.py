@@ -80,13 +80,18 @@ def _in_company(chances: dict[int, float], company: Mapping[str, tuple[float, di
 
 @lru_cache(maxsize=2**16)
 def _by_use(word: str) -> dict[int, float]:
+    lemmas = wordnet().senses(word)
+    places = (each for each in lemmas if wordnet().topics[each.synset] == _LOCATION and not each.spelling.islower())
+    place = next((each for each in places if each.number == 1), None)
+
     def weight(lemma: Lemma) -> float:
         topic = wordnet().topics[lemma.synset]
         figurative = _NAME if topic == _PERSON and not lemma.uses and lemma.number > 1 else 1
-        name = 1 if lemma.spelling.islower() else _NAME
+        # Where the first sense is a place, as for "arctic", that is what people mean.
+        name = 1 if (lemma is place if place else lemma.spelling.islower()) else _NAME
         return (lemma.uses + 1) ** 0.5 / lemma.number**0.4 * _PICTURED.get(topic, _ABSTRACT) * figurative * name
 
-    return _ranked({lemma.synset: weight(lemma) for lemma in sorted(wordnet().senses(word), key=weight)})
+    return _ranked({lemma.synset: weight(lemma) for lemma in sorted(lemmas, key=weight)})
 
 
 @lru_cache(maxsize=2**14)

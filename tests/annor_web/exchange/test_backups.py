@@ -1,9 +1,11 @@
 import json
+import re
 import shutil
 import threading
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from django.apps import apps
 from django.core.management import call_command
@@ -20,7 +22,10 @@ from annor_web.jobs import runner
 from annor_web.library import files
 from annor_web.library.models import Dataset, Label, Photo, WordRule
 from annor_web.tagging import knowledge, taggers
+from annor_web.tagging.patches import patch_index
+from indexing.arrays import unit
 from indexing.errors import AnnorError
+from indexing.patch_index import merge
 from tests.photos import jpeg
 from tests.shapes import region
 
@@ -87,7 +92,7 @@ def test_a_restored_site_has_every_row_and_gives_the_same_answers(
     runner.drain()
 
     def everything():
-        left_out = ("session", "generation", "job")
+        left_out = ("session", "generation", "job", "encoding")
         rows = {
             model: list(model._base_manager.order_by("pk").values())
             for model in apps.get_models(include_auto_created=True)
@@ -233,3 +238,17 @@ def test_a_backup_cannot_make_the_site_serve_some_other_file(member, cat, file, 
     move_house()
     restore(file)
     assert member.get(f"/api/v1/photos/{cat}/original").status_code == 400
+
+
+def test_every_space_and_table_of_the_index_is_carried(member, cat, file, move_house):
+    def whole_index():
+        """Less the number of its generation, and the hash functions, which are drawn when first needed."""
+        return {re.sub(r"g\d+_", "", line) for line in taggers._store()._db.iterdump() if "_hashes" not in line}
+
+    patches = unit(np.random.default_rng(0).normal(size=(64, 384)).astype(np.float32)) * 0.5**0.5
+    patch_index().put({cat: merge(patches)})
+    before = whole_index()
+    back_up(file)
+    move_house()
+    restore(file)
+    assert [line[:80] for line in whole_index() ^ before] == []
