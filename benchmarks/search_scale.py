@@ -26,6 +26,7 @@ from tests.support import Home, Site
 
 BATCH, QUERIES, NEAREST = 20_000, 100, 200
 SCENES = ("at sunset", "in the snow", "by the water", "seen from above", "on a foggy morning")
+BROAD = ("animal", "carnivore", "ruminant", "edifice", "watercraft", "dwelling", "motor vehicle", "structure")
 
 
 def real_photos():
@@ -92,6 +93,8 @@ def http(options):
         "word": [{"q": word} for word in words[:QUERIES]],
         "word, suggestions only": [{"q": word, "origin": "suggestion"} for word in words[-QUERIES:]],
         "word -word": [{"q": f"{a} -{b}"} for a, b in zip(words[:40], words[40:80], strict=True)],
+        "broad word": [{"q": word} for word in BROAD],
+        "broad word, suggestions": [{"q": word, "origin": "suggestion"} for word in BROAD],
         "free text": [{"q": f"{word} {scene}"} for word, scene in zip(words[:60], cycle(SCENES), strict=False)],
         "similar photo": [{"like": photo} for photo in rng.integers(1, photos, QUERIES)],
         "file name": [{"q": f"IMG_{number}.jpg"} for number in rng.integers(photos, size=40)],
