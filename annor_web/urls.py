@@ -11,6 +11,7 @@ from annor_web.search import views as search
 urlpatterns = [
     path("", library.library, name="library"),
     path("photos/<int:pk>", library.photo, name="photo"),
+    path("photos/<int:pk>/methods", library.methods, name="methods"),
     path("search", search.search, name="search"),
     path("review", search.review, name="review"),
     path("login", accounts.LoginView.as_view(), name="login"),

@@ -1,10 +1,7 @@
 import os
-import sys
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,9 +9,6 @@ from annor_web.cli import options, output
 from annor_web.cli.evaluate_outlines import outlines
 from annor_web.cli.evaluate_regions import regions
 from annor_web.cli.evaluate_tags import tags
-from annor_web.cli.importing import import_collection
-from annor_web.cli.tagging import prepare_method
-from annotation.formats.records import Collection, PhotoRecord, Skipped
 
 
 @click.group()

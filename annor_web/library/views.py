@@ -1,9 +1,12 @@
+import json
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from annor_web.api.requests import user_of
 from annor_web.library import access, files
 from annor_web.library.counts import with_counts
+from annor_web.library.labels import standing
 from annor_web.library.models import Photo
 from annotation.methods import METHODS
 from indexing.photos.decode import MAX_BYTES
@@ -43,3 +46,16 @@ def photo(request: HttpRequest, pk: int) -> HttpResponse:
         "manages": access.manages(user, shown.dataset),
     }
     return render(request, "library/photo.html", context)
+
+
+def methods(request: HttpRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(access.visible_photos(user_of(request)), pk=pk)
+    said = {word: label.present for word, label in standing(shown).items()}
+    context = {
+        "photo": shown,
+        "trouble": files.trouble(shown),
+        "methods": list(METHODS),
+        "words": [word for word in said if said[word]],
+        "said": json.dumps(said),
+    }
+    return render(request, "library/methods.html", context)

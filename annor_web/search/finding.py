@@ -17,7 +17,7 @@ from annor_web.api.requests import validated
 from annor_web.library import access
 from annor_web.library.models import Dataset, Photo
 from annor_web.search.address import AddressSerializer, like_token
-from annor_web.search.shelves import auto, searcher_for
+from annor_web.search.shelves import LAYOUTS, auto, searcher_for
 from annor_web.tagging.parts import EMBEDDINGS
 from annotation.search.advice import related_words
 from annotation.search.catalogue import Filters
@@ -29,6 +29,7 @@ from indexing.networks.weights import WeightsError
 Address = Mapping[str, Any]  # What `AddressSerializer` gives.
 RELATED, RELATED_FROM = 12, 120
 NO_MODEL = "Until the tagging model is ready, photos can be found only by tags, names and captions."
+UNCHECKED = "Where things are is still being worked out, with {:,} to go. Search again shortly for better hits."
 _ALL_AT_ONCE = 8192
 
 
@@ -52,9 +53,20 @@ class Page:
 
 def search(user: User | None, address: Address, limit: int, cursor: Cursor = START, patient: bool = False) -> Page:
     """A page may end early, with a cursor, unless the caller is `patient`."""
-    with _ranking(user, address) as (searcher, ranking):
-        hits, following = ranking.page(limit, cursor, None if patient else MOST_ROUNDS)
-        word, notice = searcher.interpret(address["q"]).word, _notice(searcher)
+    asked: set[int] = set()
+    while True:
+        with _ranking(user, address) as (searcher, ranking):
+            hits, following = ranking.page(limit, cursor, None if patient else MOST_ROUNDS)
+            word, notice = searcher.interpret(address["q"]).word, _notice(searcher)
+        # A spatial relation may have wanted features that no one has needed before.
+        if not (lacking := [pk for pk in searcher.layouts.lacking if pk not in asked] if searcher.layouts else []):
+            break
+        asked.update(lacking)
+        if patient:
+            LAYOUTS.provide(lacking)
+        elif coming := LAYOUTS.request(lacking)[0]:
+            notice = UNCHECKED.format(coming)
+            break
     return Page(with_photos(hits), following, ranking.tagged, word, notice)
 
 

@@ -15,7 +15,14 @@ def _ids(**options: object) -> serializers.ListField:
 class ReasonSerializer(serializers.Serializer):
     text = serializers.CharField(help_text="The word or words of the query; empty for a photo.")
     by = serializers.ChoiceField(
-        [*(match.name.lower() for match in Match if match > 0), "suggestion", "description", "likeness"]
+        [
+            *(match.name.lower() for match in Match if match > 0),
+            "suggestion",
+            "description",
+            "likeness",
+            "regions",
+            "layout",
+        ]
     )
     score = serializers.FloatField()
 

@@ -34,3 +34,8 @@ def drawings(dataset_id: int, photos: Collection[int]) -> dict[int, Drawing]:
         whole = {row.word for row in standing if row.origin == Origin.CROWD or (covered and row.word in exhaustive)}
         found[pk] = Drawing(width, height, [row.outline for row in standing], whole)
     return found
+
+
+def any_drawings(photos: Collection[int]) -> dict[int, Drawing]:
+    datasets = set(Photo.objects.filter(pk__in=photos).values_list("dataset", flat=True))
+    return {photo: drawing for each in datasets for photo, drawing in drawings(each, photos).items()}

@@ -20,7 +20,8 @@ from annotation.labels import LabelSet
 from annotation.methods.base import Suggestion
 from annotation.places.localiser import Localiser, View
 from annotation.regions.answers import Answer
-from annotation.regions.geometry import to_geojson
+from annotation.regions.geometry import from_geojson, to_geojson
+from annotation.regions.relations import among
 from indexing.errors import AnnorError
 from indexing.geometry import Geometry
 from indexing.networks.dino import shared_dino
@@ -49,6 +50,16 @@ class Places:
     notice: str = ""
 
 
+@dataclass(frozen=True)
+class Related:
+    """`drawn` says that neither outline is a prediction."""
+
+    tag: str
+    other: str
+    relations: list[str]
+    drawn: bool
+
+
 def places_of(photo: Photo, words: Sequence[str], learner: int | None) -> dict[str, Geometry]:
     """The predicted outline of each word that has one, in the photo's pixels. It owes nothing to the photo's regions.
 
@@ -70,12 +81,12 @@ def places_of(photo: Photo, words: Sequence[str], learner: int | None) -> dict[s
     return _predict(view, scores, learner, without)
 
 
-def tag_places(photo: Photo, viewer: User, method: str) -> Places:
+def tag_places(photo: Photo, viewer: User, method: str, doubtful: bool = True) -> Places:
     """For a person who is waiting: where the photo's tags and suggestions are, from the patches at hand."""
     found, learner = tags_of(photo, viewer, method), learner_for(photo, viewer)
     drawn = Answer([row.outline for row in regions.standing(photo)]).areas
     places = Places([Place(word, to_geojson(shape), drawn=True) for word, shape in drawn.items()])
-    scores = {each.tag: each.score for each in (found.tags + found.maybe)[:MAX_TAGS]}
+    scores = {each.tag: each.score for each in (found.tags + (found.maybe if doubtful else []))[:MAX_TAGS]}
     with current_labels(learner) as labels:
         teachers = _localiser().teachers(labels, scores.keys() - drawn.keys(), [photo.pk])
     if not teachers:
@@ -88,6 +99,15 @@ def tag_places(photo: Photo, viewer: User, method: str) -> Places:
     predicted = _predict(view, scores, learner, [photo.pk])
     places.results += [Place(word, shape, drawn=False) for word, shape in predicted.items() if word not in drawn]
     return replace(places, pending=bool(coming))
+
+
+def tag_relations(photo: Photo, places: Places) -> list[Related]:
+    """Among the first `MAX_TAGS` places. Each of the photo's own regions counts as an object apart."""
+    drawn = {place.tag: place.drawn for place in places.results[:MAX_TAGS]}
+    shapes = [(row.word, row.outline.shape) for row in regions.standing(photo) if row.word in drawn]
+    shapes += [(place.tag, from_geojson(place.geometry)) for place in places.results[:MAX_TAGS] if not place.drawn]
+    pairs = among(shapes, photo.width, photo.height)
+    return [Related(tag, other, found, drawn[tag] and drawn[other]) for (tag, other), found in pairs.items()]
 
 
 def with_places(photo: Decoded, tags: Sequence[Suggestion], labels: Sequence[LabelSet]) -> list[Suggestion]:

@@ -1,7 +1,9 @@
 """A stored photo's tags. Suggestions are worked out when asked for, so they always reflect every label."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import TypeVar
 
 from annor_web.accounts.models import User
 from annor_web.library.labels import standing
@@ -10,6 +12,7 @@ from annor_web.library.vocabulary import rules
 from annor_web.tagging.knowledge import current_labels, public_words
 from annor_web.tagging.readiness import get_ready
 from annor_web.tagging.wording import suggest
+from annotation.labels import LabelSet
 from annotation.methods.auto.choice import WORTH_ASKING
 from annotation.methods.base import Evidence, Suggestion
 from indexing.errors import AnnorError
@@ -17,6 +20,8 @@ from indexing.geometry import Geometry
 
 # How many doubtful suggestions to offer.
 MAYBE = 5
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -49,19 +54,12 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
         rejected=[_answered(label) for label in labels.values() if not label.present],
         error=photo.error if photo.status == Status.FAILED else "",
     )
-    learner = learner_for(photo, viewer)
-    try:
-        ready = get_ready(method, photo, learner)
-        found.notice, found.pending = ready.notice, ready.pending
-        if not ready.can_answer:
-            return found
-        with current_labels(learner) as known:
-            confident = suggest(photo.pk, known, method)
-            best = suggest(photo.pk, known, method, top=len(labels) + len(confident) + 2 * MAYBE)
-    except AnnorError as error:  # People's tags are still worth showing.
-        found.error = "" if found.pending else str(error)  # Too few examples may be only those that are in so far.
-        return found
 
+    def ask(known: Sequence[LabelSet]) -> tuple[list[Suggestion], list[Suggestion]]:
+        confident = suggest(photo.pk, known, method)
+        return confident, suggest(photo.pk, known, method, top=len(labels) + len(confident) + 2 * MAYBE)
+
+    confident, best = _when_ready(ask, photo, viewer, found) or ([], [])
     if photo.dataset.owner_id is None:
         # Answering a suggestion on a shared photo shows its word to everyone, so private words are not offered.
         public = public_words().union(rules().aliases.values())
@@ -75,9 +73,33 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
     return found
 
 
+def best_tags(photo: Photo, viewer: User, method: str, top: int) -> PhotoTags:
+    """The method's own view, as if nobody had tagged the photo."""
+    found = PhotoTags(method, [], [], error=photo.error if photo.status == Status.FAILED else "")
+    best = _when_ready(lambda known: suggest(photo.pk, known, method, top), photo, viewer, found)
+    found.tags = [_suggested(each, photo) for each in best or ()]
+    return found
+
+
 def learner_for(photo: Photo, viewer: User) -> int:
     """Whose photos and labels bear on this photo. An admin who opens a member's sees what that member sees."""
     return photo.dataset.owner_id or viewer.pk
+
+
+def _when_ready(
+    ask: Callable[[Sequence[LabelSet]], Answer], photo: Photo, viewer: User, found: PhotoTags
+) -> Answer | None:
+    """If the method cannot answer, or not in full, `found` is told why."""
+    learner = learner_for(photo, viewer)
+    try:
+        ready = get_ready(found.method, photo, learner)
+        found.notice, found.pending = ready.notice, ready.pending
+        if ready.can_answer:
+            with current_labels(learner) as known:
+                return ask(known)
+    except AnnorError as error:  # People's tags are still worth showing.
+        found.error = "" if found.pending else str(error)  # Too few examples may be only those that are in so far.
+    return None
 
 
 def _answered(label: Label) -> Tag:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from indexing.kmeans import fit_centres, nearest_centre
 from indexing.arrays import largest
+from indexing.kmeans import fit_centres, nearest_centre
 
 _WORDS = 4000
 

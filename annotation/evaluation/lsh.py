@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from indexing.kmeans import closeness, fit_centres, nearest_centre
 from annotation.evaluation.photos import read, split
 from annotation.evaluation.plot import check_plot_path, save_plot
 from indexing.errors import AnnorError
 from indexing.features.description import describe
 from indexing.features.sift import histograms
+from indexing.kmeans import closeness, fit_centres, nearest_centre
 from indexing.lsh.family import Family
 from indexing.lsh.probing import everything, probe
 from indexing.lsh.tables import TABLES

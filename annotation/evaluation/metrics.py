@@ -28,7 +28,11 @@ def mean_scores(given: np.ndarray, truth: np.ndarray) -> tuple[float, float, flo
     """The means of each column's precision, recall and F. Columns that are nowhere true are left out."""
     given, truth = given[:, truth.any(0)], truth[:, truth.any(0)]
     right, asked, there = (given & truth).sum(0), given.sum(0), truth.sum(0)
-    return np.mean(right / asked.clip(1)).item(), np.mean(right / there).item(), np.mean(2 * right / (asked + there)).item()
+    return (
+        np.mean(right / asked.clip(1)).item(),
+        np.mean(right / there).item(),
+        np.mean(2 * right / (asked + there)).item(),
+    )
 
 
 def average_precision(scores: np.ndarray, truth: np.ndarray) -> float:

@@ -40,7 +40,7 @@ class TagMetrics:
 def thin(
     photos: Sequence[PhotoRecord], count: int | None, withhold: float, seed: int, regions: bool = True
 ) -> list[PhotoRecord]:
-    """A random `count` of the labelled photos, each keyword dropped, and its regions too, with the chance `withhold`."""
+    """A random `count` of the labelled photos, each keyword and its regions dropped with the chance `withhold`."""
     rng = random.Random(seed)
     chosen = [photo for photo in photos if photo.keywords]
     if count is not None:
@@ -54,9 +54,7 @@ def thin(
     ]
 
 
-def score_tags(
-    answers: Iterable[Answered], vocabulary: Sequence[str]
-) -> TagMetrics:
+def score_tags(answers: Iterable[Answered], vocabulary: Sequence[str]) -> TagMetrics:
     rows = []
     for photo, few, suggestions in answers:
         score = {suggestion.tag: suggestion.score for suggestion in suggestions}

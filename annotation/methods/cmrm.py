@@ -8,15 +8,15 @@ from scipy.sparse import csc_array
 
 from annotation.methods.corpus import SAMPLE, Corpus, CorpusTagger, Model
 from indexing.features.hexagon_regions import features_of, map_of
-from indexing.kmeans import fit_centres, nearest_centre
+from indexing.kmeans import closeness, fit_centres
 
 BLOBS = 500
 # A small corpus has fewer blobs, so that each has about this many regions.
 _REGIONS_A_BLOB = 8
 # How much of a photo's words and blobs are put down to the corpus as a whole.
-ALPHA, BETA = 0.1, 0.7
+ALPHA, BETA = 0.1, 0.5
 # Regions of one photo are far from independent. Together they count as this many observations.
-_OBSERVATIONS = 10
+_OBSERVATIONS = 7
 # The weight of each standardised feature: shape, place, spread, then RGB and Lab's means, deviations and skewness.
 _WEIGHTS = np.repeat(np.float32([0.1, 0.15, 0.3, 0.1, 1, 2, 0.7, 0.1]), [5, 1, 1, 2, 3, 3, 6, 6])
 
@@ -29,19 +29,21 @@ class Blobs:
         self._mean, self._scale = regions.mean(0), _WEIGHTS / np.maximum(regions.std(0), 1e-3)
         self.count = min(BLOBS, len(regions) // _REGIONS_A_BLOB + 1)
         self._centres = fit_centres((regions - self._mean) * self._scale, self.count, np.random.default_rng(0))
-        self._known: dict[bytes, np.ndarray] = {}
+        self._known: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
 
-    def of(self, features: bytes) -> np.ndarray:
-        """The blob of each of a photo's regions."""
-        return nearest_centre((features_of(features) - self._mean) * self._scale, self._centres)
+    def of(self, features: bytes) -> tuple[np.ndarray, np.ndarray]:
+        """The blob of each of a photo's regions, and its share of the photo, by the square root of its area."""
+        regions = features_of(features).astype(np.float32)
+        sizes = np.sqrt(regions[:, 0])
+        return closeness((regions - self._mean) * self._scale, self._centres).argmax(1), sizes / sizes.sum()
 
     def shares(self, photos: Sequence[bytes]) -> csc_array:
-        """(photos, blobs): the share of each photo's regions that is each blob."""
-        blobs = [self._known[each] if each in self._known else self.of(each) for each in photos]
-        self._known = dict(zip(photos, blobs, strict=True))
-        sizes = np.array([len(each) for each in blobs])
-        rows = np.repeat(np.arange(len(photos)), sizes)
-        return csc_array((1 / sizes[rows], (rows, np.concatenate(blobs))), (len(photos), self.count))
+        """(photos, blobs): the share of each photo that is each blob."""
+        found = [self._known[each] if each in self._known else self.of(each) for each in photos]
+        self._known = dict(zip(photos, found, strict=True))
+        blobs, says = map(np.concatenate, zip(*found, strict=True))
+        rows = np.repeat(np.arange(len(photos)), [len(each) for each, _ in found])
+        return csc_array((says, (rows, blobs)), (len(photos), self.count))
 
 
 _blobs = lru_cache(maxsize=8)(Blobs)
@@ -57,22 +59,22 @@ class Relevance(Model):
         self._lengths = corpus.has.sum(1)
 
     def judge(self, features: bytes, teaching: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        weights, counts = self._posterior(self._blobs.of(features), teaching), teaching @ self.corpus.has
+        weights, counts = self._posterior(*self._blobs.of(features), teaching), teaching @ self.corpus.has
         return weights, (1 - ALPHA) * (weights / self._lengths) @ self.corpus.has + ALPHA * counts / counts.sum()
 
     def masks(self, features: bytes, words: Sequence[str]) -> dict[str, np.ndarray]:
         """Each region goes to the one of the words that its blob is most tied to, if it is tied to any."""
         words = [word for word in words if word in self.corpus.columns]
-        ties = self._all_ties[self._blobs.of(features)][:, [self.corpus.columns[word] for word in words]]
+        ties = self._all_ties[self._blobs.of(features)[0]][:, [self.corpus.columns[word] for word in words]]
         labelled = np.column_stack([ties, np.ones(len(ties))]).argmax(1)[map_of(features)]
         return {word: mask for number, word in enumerate(words) if (mask := labelled == number).any()}
 
-    def _posterior(self, blobs: np.ndarray, teaching: np.ndarray) -> np.ndarray:
+    def _posterior(self, blobs: np.ndarray, shares: np.ndarray, teaching: np.ndarray) -> np.ndarray:
         """P(J|b₁…bₘ). Each P(b|J) is divided by what it is for a photo without b, which leaves a sparse sum."""
         ratios = self._shares[:, blobs]
         overall = (teaching @ ratios + 1e-3) / teaching.sum()
         ratios.data = np.log1p((1 - BETA) / BETA * ratios.data / np.repeat(overall, np.diff(ratios.indptr)))
-        likelihood = np.exp(_OBSERVATIONS * ratios.mean(1)) * teaching
+        likelihood = np.exp(_OBSERVATIONS * (ratios @ shares)) * teaching
         return likelihood / likelihood.sum()
 
     def _ties(self, blobs: np.ndarray, teaching: np.ndarray) -> np.ndarray:
@@ -90,12 +92,12 @@ class Modified(Relevance):
     """Only the photos and words that are tied to the target's blobs count, and a word by how closely it is tied."""
 
     def judge(self, features: bytes, teaching: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        blobs = self._blobs.of(features)
+        blobs, shares = self._blobs.of(features)
         sharing = teaching & (self._shares[:, blobs].sum(1) > 0)
-        weights = self._posterior(blobs, teaching) * sharing
+        weights = self._posterior(blobs, shares, teaching) * sharing
         weights /= weights.sum() or 1
-        closeness = np.exp(np.log(self._ties(blobs, teaching)).mean(0))
-        return weights, (weights / self._lengths) @ self.corpus.has * closeness
+        tied = np.exp(shares @ np.log(self._ties(blobs, teaching)))
+        return weights, (weights / self._lengths) @ self.corpus.has * tied**2
 
 
 cmrm = partial(CorpusTagger, features="hexagon_regions", model=Relevance)

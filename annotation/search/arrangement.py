@@ -5,17 +5,17 @@ from functools import cache
 
 import numpy as np
 
-from annotation.labels import Drawing, Drawings, LabelSet
+from annotation.labels import Drawing, LabelSet
 from annotation.methods.cmrm import Relevance
 from annotation.methods.corpus import LEAST_PHOTOS, Corpus
 from annotation.regions.relations import SIDE, mask_of, relations
 from annotation.search.catalogue import TAGS, Catalogue
 from annotation.search.guesses import Guess
+from annotation.search.layouts import Layouts
 from annotation.search.ranking import Ranking, Reason
 from annotation.search.shelf import Match, Shelf
 from annotation.search.terms import Meaning, Relation, Term
 from indexing.arrays import largest
-from indexing.feature_index import FeatureIndex
 
 # Where two words are is learned from this many photos with each, and as many with any tag.
 TEACHERS = 100
@@ -26,26 +26,25 @@ PREDICTED = 0.75
 class Arrangements:
     """Checks relations between people's regions, or else between those that CMRM labels.
 
-    It learns from the `teaching` shelves alone. `lacking` gathers the photos whose features it had to do without.
+    It learns from the `teaching` shelves alone.
     """
 
-    def __init__(self, drawings: Drawings, index: FeatureIndex, teaching: Sequence[Shelf]) -> None:
-        self._drawings, self._index, self._teaching = drawings, index, teaching
+    def __init__(self, layouts: Layouts, teaching: Sequence[Shelf]) -> None:
+        self._layouts, self._teaching = layouts, teaching
         self._model = cache(self._fit)
-        self.lacking: list[int] = []
 
     def drawn(self, relation: Relation, photos: Collection[int]) -> dict[int, bool]:
         """Whether it holds, for each of the photos that has regions of both words."""
         sides = {
-            photo: (_masks(drawing, relation.first.tags), _masks(drawing, relation.second.tags))
-            for photo, drawing in (self._drawings(photos) if photos else {}).items()
+            photo: (_masks(drawing, relation.first), _masks(drawing, relation.second))
+            for photo, drawing in (self._layouts.drawings(photos) if photos else {}).items()
         }
         return {photo: _holds(relation, *both) for photo, both in sides.items() if all(both)}
 
     def predicted(self, relation: Relation, photos: Collection[int]) -> dict[int, bool]:
         """The same, for each on which both words can be placed."""
         features, found = self._features(photos), {}
-        if features and (model := self._model(relation)):
+        if photos and (model := self._model(relation)):
             for photo, each in features.items():
                 masks = model.masks(each, ["first", "second"])
                 if len(masks) == 2:
@@ -56,8 +55,8 @@ class Arrangements:
     def _fit(self, relation: Relation) -> Relevance | None:
         known = Catalogue(self._teaching)
         having = {
-            "first": known.matches(relation.first.tags, ()) >= Match.IMPORT,
-            "second": known.matches(relation.second.tags, ()) >= Match.IMPORT,
+            "first": known.matches(relation.first, ()) >= Match.IMPORT,
+            "second": known.matches(relation.second, ()) >= Match.IMPORT,
             "any": known.tagged_by(TAGS),
         }
         rows: set[int] = set()
@@ -70,8 +69,8 @@ class Arrangements:
         return Relevance(Corpus(features, [LabelSet.from_keywords(keywords, complete=False)]))
 
     def _features(self, photos: Collection[int]) -> dict[int, bytes]:
-        features = self._index.get(photos)
-        self.lacking += [photo for photo in photos if photo not in features]
+        features = self._layouts.index.get(photos)
+        self._layouts.lacking.extend(photo for photo in photos if photo not in features)
         return features
 
 
@@ -98,7 +97,8 @@ class ArrangedRanking(Ranking):
         scores, photos = super()._scores(rows, guessing), self._catalogue.photos[rows]
         for term in scores:
             if relation := term.relation:
-                both = (scores[relation.first] > 0) & (scores[relation.second] > 0)
+                readings = (each for each in self._meaning.readings if term in each)
+                both = np.any([np.all([scores[t] > 0 for t in each if not t.relation], 0) for each in readings], 0)
                 outlined = self._matches[term][rows] > 0
                 drawn = self._checks.drawn(relation, photos[both & outlined].tolist())
                 predicted = self._checks.predicted(relation, [pk for pk in photos[both].tolist() if pk not in drawn])

@@ -44,6 +44,9 @@ class Catalogue:
         """Whether each row has any tag from one of these origins."""
         return self._joined(lambda shelf: shelf.origins.rows, np.uint8) & sum(1 << each for each in origins) > 0
 
+    def has_regions(self) -> np.ndarray:
+        return self._joined(lambda shelf: shelf.has_regions.rows, bool)
+
     def along(self, direction: np.ndarray, count: int, allowed: np.ndarray) -> np.ndarray:
         """About the `count` allowed rows that lie furthest along a direction, furthest first."""
         rows, products = [np.empty(0, np.int64)], [np.empty(0)]

@@ -57,7 +57,7 @@ class Ranking:
     def __init__(self, catalogue: Catalogue, meaning: Meaning, guess: Callable[[Term], Guess], size: int = 0) -> None:
         self._catalogue, self._meaning, self._guess = catalogue, meaning, cache(guess)
         self._size = size or (LIKENESS_ROUND if all(term.guess == "likeness" for term in meaning.terms) else ROUND)
-        self._matches = {term: catalogue.matches(term.tags, term.tokens) for term in meaning.terms}
+        self._matches = {term: self._match(term) for term in meaning.terms}
         everything = np.full(len(catalogue.photos), Match.CORRECTION, np.int8)
         weakest = (reduce(np.minimum, map(self._matches.__getitem__, each), everything) for each in meaning.readings)
         self._settled = reduce(np.maximum, weakest)
@@ -90,10 +90,13 @@ class Ranking:
                 cursor = None if cursor.guessing or not any(self._open()) else Cursor(guessing=True)
         return hits, cursor
 
+    def _match(self, term: Term) -> np.ndarray:
+        return self._catalogue.matches(term.tags, term.tokens)
+
     def _tagged_by(self, origins: Sequence[Match]) -> np.ndarray:
         found = []
         for reading in self._meaning.readings:
-            matches = [self._matches[term] for term in reading if term.guess != "likeness"]
+            matches = [self._matches[term] for term in reading if term.guess != "likeness" and not term.relation]
             within = [(each >= min(origins)) & (each <= max(origins)) for each in matches]
             found.append(reduce(np.logical_and, within) if within else self._catalogue.tagged_by(origins))
         return reduce(np.logical_or, found)
@@ -124,16 +127,7 @@ class Ranking:
 
     def _judge(self, rows: np.ndarray, guessing: bool) -> tuple[dict[Term, np.ndarray], np.ndarray, np.ndarray, bool]:
         """Each term's and each reading's scores, the places of the hits in order, and whether to look further."""
-        vectors = cache(lambda: self._catalogue.vectors(rows))
-        scores = {}
-        for term, matches in self._matches.items():
-            scores[term] = np.select([matches[rows] >= Match.IMPORT, matches[rows] > 0], [1, IN_TEXT])
-            unknown = (matches[rows] == Match.UNKNOWN) & self._catalogue.embedded[rows]
-            if term.guess and unknown.any() and (guessing or term in self._meaning.excluded):
-                guess = self._guess(term)
-                guessed = guess.scores(vectors()[unknown])
-                least = guess.sure if term in self._meaning.excluded else guess.cut_off
-                scores[term][unknown] = np.where(guessed >= least, np.maximum(guessed * BEST_GUESS, 1e-12), 0)
+        scores = self._scores(rows, guessing)
         ones = np.ones(len(rows))
         fit = np.array([reduce(np.multiply, map(scores.__getitem__, each), ones) for each in self._meaning.readings])
         best = fit.max(0)
@@ -144,12 +138,30 @@ class Ranking:
         # The candidates came likeliest first. If the last third has no hit, later ones will hardly have one.
         return scores, fit, hits[order], bool(best[2 * len(rows) // 3 :].any())
 
+    def _scores(self, rows: np.ndarray, guessing: bool) -> dict[Term, np.ndarray]:
+        vectors = cache(lambda: self._catalogue.vectors(rows))
+        scores = {}
+        for term, matches in self._matches.items():
+            scores[term] = np.select([matches[rows] >= Match.IMPORT, matches[rows] > 0], [1, IN_TEXT])
+            unknown = (matches[rows] == Match.UNKNOWN) & self._catalogue.embedded[rows]
+            if term.guess and unknown.any() and (guessing or term in self._meaning.excluded):
+                scores[term][unknown] = self._guessed(term, vectors()[unknown])
+        return scores
+
+    def _guessed(self, term: Term, vectors: np.ndarray) -> np.ndarray:
+        guess = self._guess(term)
+        guessed = guess.scores(vectors)
+        least = guess.sure if term in self._meaning.excluded else guess.cut_off
+        return np.where(guessed >= least, np.maximum(guessed * BEST_GUESS, 1e-12), 0)
+
     def _hit(self, rows: np.ndarray, scores: Mapping[Term, np.ndarray], fit: np.ndarray, index: int) -> Hit:
-        row, why = rows[index], []
-        for term in self._meaning.readings[fit[:, index].argmax()]:
-            match = Match(self._matches[term][row])
-            why.append(Reason(term.text, match.name.lower() if match else str(term.guess), _round(scores[term][index])))
-        return Hit(int(self._catalogue.photos[row]), _round(fit[:, index].max()), tuple(why))
+        reading = self._meaning.readings[fit[:, index].argmax()]
+        why = tuple(self._reason(term, rows[index], _round(scores[term][index])) for term in reading)
+        return Hit(int(self._catalogue.photos[rows[index]]), _round(fit[:, index].max()), why)
+
+    def _reason(self, term: Term, row: int, score: float) -> Reason:
+        match = Match(self._matches[term][row])
+        return Reason(term.text, match.name.lower() if match else str(term.guess), score)
 
 
 def _round(score: float) -> float:

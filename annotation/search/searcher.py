@@ -7,6 +7,7 @@ import numpy as np
 
 from annotation.search.catalogue import UNFILTERED, Catalogue, Filters
 from annotation.search.guesses import Guess, Guesser, likeness
+from annotation.search.layouts import Layouts
 from annotation.search.ranking import Ranking
 from annotation.search.shelf import Shelf
 from annotation.search.terms import Lexicon, Meaning, Term
@@ -18,7 +19,8 @@ LIKE = Term("", guess="likeness")
 class Searcher:
     """Nothing may change the shelves, or the guesser's labels, while it is in use.
 
-    Unless `guessing`, words match by the records alone, which needs no network.
+    Unless `guessing`, words match by the records alone, which needs no network. Without `layouts`, a spatial
+    relation is only a description.
     """
 
     shelves: Sequence[Shelf]
@@ -26,6 +28,7 @@ class Searcher:
     aliases: Mapping[str, str] = field(default_factory=dict)
     hidden: frozenset[str] = frozenset()
     guessing: bool = True
+    layouts: Layouts | None = None
 
     def interpret(self, text: str) -> Meaning:
         # A word means the same in one dataset as in all that teach, so a filter only ever narrows the hits.
@@ -54,4 +57,10 @@ class Searcher:
             made = likeness(like) if like is not None and term is LIKE else self.guesser(term)
             return replace(made, cut_off=-1) if closest and term not in meaning.excluded else made
 
-        return Ranking(Catalogue(self.shelves, filters), meaning, guess, round_size)
+        catalogue = Catalogue(self.shelves, filters)
+        if self.layouts and any(term.relation for term in meaning.terms):
+            from annotation.search.arrangement import ArrangedRanking, Arrangements  # Only these need SciPy.
+
+            checks = Arrangements(self.layouts, self.guesser.shelves)
+            return ArrangedRanking(catalogue, meaning, guess, round_size, checks)
+        return Ranking(catalogue, meaning, guess, round_size)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from indexing.errors import AnnorError
@@ -12,6 +13,18 @@ MAX_LENGTH = 500
 _TOKEN = re.compile(
     r'(?P<minus>[-−–](?=\S))?(?:["“”„«](?P<quoted>(?:\\.|[^"“”»])*)["“”»]?|(?P<bare>[^\s,;，、]+))|[,;，、]'
 )
+# What each phrase asks of `annotation.regions.relations`.
+_SPATIAL = {
+    **dict.fromkeys(("above", "over"), "above"),
+    **dict.fromkeys(("below", "under", "beneath"), "below"),
+    **dict.fromkeys(("beside", "next to"), "beside"),
+    **dict.fromkeys(("adjacent to", "adjacent", "touching"), "adjacent"),
+    **dict.fromkeys(("disjoint from", "disjoint", "apart from"), "disjoint"),
+    **dict.fromkeys(("aligned with", "aligned"), "x-aligned y-aligned"),
+    **dict.fromkeys(("x-aligned with", "x-aligned"), "x-aligned"),
+    **dict.fromkeys(("y-aligned with", "y-aligned"), "y-aligned"),
+}
+_ARTICLE = re.compile("^(?:an?|the) ")
 
 
 class QueryError(AnnorError):
@@ -61,6 +74,14 @@ def parse(text: str) -> Query:
             in_run = not piece.quoted
             pieces.append(Piece(f"{pieces.pop().text} {bare}") if in_run and was_in_run else piece)
     return Query([pieces for pieces in alternatives if pieces], excluded)
+
+
+def spatial(text: str) -> Iterator[tuple[str, frozenset[str], str]]:
+    """Each way to read a text as one thing, a spatial relation and another thing."""
+    for phrase, kinds in _SPATIAL.items():
+        before, found, after = text.partition(f" {phrase} ")
+        if found:
+            yield _ARTICLE.sub("", before), frozenset(kinds.split()), _ARTICLE.sub("", after)
 
 
 def quote(word: str) -> str:

@@ -7,13 +7,22 @@ from itertools import islice, product
 from typing import Literal
 
 from annotation.lexicon.starter import starter_words
-from annotation.search.syntax import Piece, Query, QueryError, parse, plain
+from annotation.search.syntax import Piece, Query, QueryError, parse, plain, spatial
 from annotation.search.text import FILLERS, tokens, word_key
 
 # Free text of more than `MOST_WORDS` is read only as a description.
 LONGEST_WORD, MOST_WORDS, MOST_TERMS = 5, 6, 32
 
 Kind = Literal["suggestion", "description", "likeness"]
+
+
+@dataclass(frozen=True)
+class Relation:
+    """A region with one of the `first` tags lies in one of these `kinds` of way to one with one of the `second`."""
+
+    first: frozenset[str]
+    kinds: frozenset[str]
+    second: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,7 @@ class Term:
     tags: frozenset[str] = frozenset()
     tokens: frozenset[str] = frozenset()
     guess: Kind | None = None
+    relation: Relation | None = None
 
 
 @dataclass(frozen=True)
@@ -71,11 +81,21 @@ class Lexicon:
         """Free text is read both ways: word by word, and as one description."""
         if word := self._word(piece.text, piece.quoted):
             return [(word,)]
+        if not piece.quoted and (arranged := self._arranged(piece.text)):
+            return [arranged]
         words = () if piece.quoted else tuple(self._split(piece.text.split()))
         if len(words) > 1 and all(each.tags for each in words) and FILLERS.isdisjoint(piece.text.split()):
             return [words]
         by_word = [words] if any(each.guess or each.tags for each in words) and len(words) <= MOST_WORDS else []
         return [*by_word, (_description(piece.text),)]
+
+    def _arranged(self, text: str) -> tuple[Term, ...]:
+        """Two different tags that are in use, and how they must lie."""
+        for before, kinds, after in spatial(text):
+            first, second = self._word(before), self._word(after)
+            if first and second and first.tags and second.tags and first.tags.isdisjoint(second.tags):
+                return first, second, Term(text, guess="description", relation=Relation(first.tags, kinds, second.tags))
+        return ()
 
     def _split(self, parts: list[str]) -> Iterator[Term]:
         """The longest known words first. Any other must be in the photo's texts."""

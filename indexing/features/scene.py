@@ -1,6 +1,8 @@
 """What JEC knows of a photo: colours, textures, the scene's gist, and the colours of its salient regions."""
 
+from collections.abc import Iterator
 from functools import cache
+from math import prod
 
 import cv2
 import numpy as np
@@ -14,23 +16,37 @@ _SPACES = {
     "hsv": (cv2.COLOR_RGB2HSV_FULL, [16, 6, 6], [0, 256] * 3),
     "lab": (cv2.COLOR_RGB2Lab, [5, 12, 12], [0, 256, 92, 188, 84, 204]),
 }
+# A photo's bytes are these features in a row.
+LENGTHS = {
+    **{prefix + name: prod(bins) for name, (_, bins, _) in _SPACES.items() for prefix in ("", "salient ")},
+    **{"gabor": 192, "haar": 144, "gabor phase": 192, "haar sign": 144, "gist": 384},
+}
 
 
-def describe(image: Image.Image) -> dict[str, np.ndarray]:
+def measure(image: Image.Image) -> bytes:
     pixels = np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR))
     small = cv2.resize(pixels, (_SMALL, _SMALL), interpolation=cv2.INTER_AREA).astype(np.float32)
-    grey, salient, found = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), _salient(pixels), {}
-    for name, (code, bins, spans) in _SPACES.items():
-        colours = cv2.cvtColor(pixels, code).clip(np.uint8(spans[::2]), np.uint8(np.subtract(spans[1::2], 1)))
-        for prefix, mask in (("", None), ("salient ", salient)):
+    grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
+    waves, details, gist = _gabor(grey, 3, 4), _haar(small), _gabor(_local_contrast(grey), 4, 6)
+    # Each is brought to between 0 and 1. Under a square root, one large area does not drown out the rest.
+    features = [
+        *map(np.sqrt, _histograms(pixels)),
+        np.sqrt(_pooled(np.abs(waves)) / 64),
+        np.sqrt(_pooled(np.abs(details)) / 256),
+        np.angle(_pooled(waves)) / (2 * np.pi) + 0.5,
+        np.sign(_pooled(details)) / 2 + 0.5,
+        np.sqrt(_pooled(np.abs(gist))),
+    ]
+    return np.rint(255 * np.concatenate(features).clip(0, 1)).astype(np.uint8).tobytes()
+
+
+def _histograms(pixels: np.ndarray) -> Iterator[np.ndarray]:
+    salient = _salient(pixels)
+    for code, bins, spans in _SPACES.values():
+        colours = cv2.cvtColor(pixels, code).clip(spans[::2], np.subtract(spans[1::2], 1)).astype(np.uint8)
+        for mask in (None, salient):
             counts = cv2.calcHist([colours], [0, 1, 2], mask, bins, spans).ravel()
-            found[prefix + name] = counts / max(counts.sum(), 1)
-    waves, details = _gabor(grey, 3, 4), _haar(small)
-    found["gabor"], found["haar"] = _pooled(np.abs(waves), 4), _pooled(np.abs(details), 4)
-    found["gabor phase"] = np.angle(_pooled(waves, 4))
-    found["haar sign"] = np.sign(_pooled(details, 4))
-    found["gist"] = _pooled(np.abs(_gabor(_local_contrast(grey), 4, 6)), 4)
-    return found
+            yield counts / max(counts.sum(), 1)
 
 
 def _salient(pixels: np.ndarray) -> np.ndarray:
@@ -55,7 +71,7 @@ def _filters(scales: int, directions: int) -> np.ndarray:
     across, down = np.meshgrid(*[fft.fftfreq(_SMALL + 2 * _MARGIN)] * 2)
     radial = [(np.hypot(across, down) / (0.3 / 1.85**scale) - 1) ** 2 for scale in range(scales)]
     turns = [np.angle((across + 1j * down) * np.exp(1j * np.pi * each / directions)) for each in range(directions)]
-    return np.float32([np.exp(-3.5 * ring - directions**2 / 10 * turn**2) for ring in radial for turn in turns])
+    return np.array([np.exp(-3.5 * ring - directions**2 / 10 * turn**2) for ring in radial for turn in turns], "f4")
 
 
 def _haar(colours: np.ndarray) -> np.ndarray:
@@ -64,6 +80,7 @@ def _haar(colours: np.ndarray) -> np.ndarray:
     return np.concatenate([a + b - c - d, a - b + c - d, a - b - c + d])
 
 
-def _pooled(planes: np.ndarray, grid: int) -> np.ndarray:
-    block = planes.shape[1] // grid
-    return planes.reshape(-1, grid, block, grid, block).sum(2).sum(3).ravel() / block**2
+def _pooled(planes: np.ndarray) -> np.ndarray:
+    """The means of each plane on a 4×4 grid."""
+    block = planes.shape[1] // 4
+    return planes.reshape(-1, 4, block, 4, block).sum(2).sum(3).ravel() / block**2

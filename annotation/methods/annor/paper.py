@@ -14,8 +14,8 @@ from annotation.methods.annor.cooccurrence import together
 from annotation.methods.annor.labelled import Labelled
 from annotation.methods.annor.matches import drawn_visterm, tile_matches, visterm_matches
 from annotation.methods.annor.tagger import AnnorTagger
-from annotation.methods.verdicts import EVIDENCE_SHOWN, Verdict
 from annotation.methods.base import Evidence
+from annotation.methods.verdicts import EVIDENCE_SHOWN, Verdict
 from indexing.features.description import Description, Parts
 
 # The weight of "none of these photos" against that of a photo that matches in full.

@@ -1,18 +1,15 @@
 """What the ANNOR methods share: the index and the search for candidates."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
 
-import numpy as np
 from PIL import Image
 
 from annotation.labels import LabelSet
 from annotation.methods.annor.labelled import Labelled
-from annotation.methods.base import Evidence, Suggestion
+from annotation.methods.base import Suggestion
 from annotation.methods.verdicts import Verdict, choose
 from indexing.features.description import Description
-from indexing.features.outline import outline
 from indexing.photo_index import PhotoIndex
 from indexing.stores.base import Store
 

@@ -11,8 +11,8 @@ from annotation.methods.annor.regression import probability, regress
 from annotation.methods.annor.sources import Sources
 from annotation.methods.annor.summaries import Summaries, offsets_to
 from annotation.methods.annor.tagger import AnnorTagger
-from annotation.methods.verdicts import EVIDENCE_SHOWN, Verdict
 from annotation.methods.base import Evidence
+from annotation.methods.verdicts import EVIDENCE_SHOWN, Verdict
 from indexing.arrays import largest
 from indexing.features.description import Description
 

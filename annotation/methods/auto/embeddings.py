@@ -12,8 +12,8 @@ from annotation.methods.auto.fitted import fitted
 from indexing.arrays import unit
 from indexing.networks.sessions import cores
 from indexing.networks.siglip import DIMENSIONS, Siglip
-from indexing.signs import sign_code
 from indexing.photos.remembering import once
+from indexing.signs import sign_code
 from indexing.stores.base import Store
 
 PHOTOS, CODES, WORDS = "siglip2_photos", "siglip2_codes", "siglip2_words"

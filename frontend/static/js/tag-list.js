@@ -28,24 +28,26 @@ function drawTag(tag, selected, { answer, undo, select }) {
   const rejected = !suggested && !tag.score;
   const button = (sign, verb, action) =>
     el("button", { ariaLabel: `${verb} ${word}`, title: verb, onclick: action }, sign);
-  const row = el(
+  return el(
     rejected ? "li.tag.rejected" : "li.tag",
     { ariaCurrent: word === selected ? "true" : null, onclick: (e) => e.target.closest("a, button") || select(word) },
     el("span.word", {}, word),
-    suggested && el("span.bar"),
-    suggested
-      ? el("span.score.quiet", {}, `${Math.min(99, Math.round(tag.score * 100))}%`)
-      : el("span.quiet", { title: new Date(tag.time).toLocaleString() }, tag.author ?? SOURCES[tag.origin]),
+    ...(suggested ? drawScore(tag) : []),
+    !suggested && el("span.quiet", { title: new Date(tag.time).toLocaleString() }, tag.author ?? SOURCES[tag.origin]),
     tag.origin === "correction" && tag.author === $("#photo").dataset.user && button("↶", "Undo", () => undo(word)),
     (suggested || rejected) && button("✓", "Confirm", () => answer(word, true)),
     !rejected && button("✕", "Reject", () => answer(word, false)),
     suggested && drawEvidence(tag, word === selected),
   );
-  row.style.setProperty("--score", `${tag.score * 100}%`);
-  return row;
 }
 
-function drawEvidence({ tag, evidence, geometry }, isSelected) {
+export function drawScore({ score }) {
+  const bar = el("span.bar");
+  bar.style.setProperty("--score", `${score * 100}%`);
+  return [bar, el("span.score.quiet", {}, `${Math.min(99, Math.round(score * 100))}%`)];
+}
+
+export function drawEvidence({ tag, evidence, geometry }, isSelected) {
   if (!evidence.length) return isSelected && !geometry && el("p.evidence.quiet", {}, "Going by the meaning of the word.");
   const links = evidence.map(({ photo, present }) => {
     const alt = `A similar photo that ${present ? "has" : "does not have"} “${tag}”`;

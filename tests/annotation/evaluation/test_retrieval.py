@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 
 from annotation.evaluation.copies import evaluate_copies
-from indexing.kmeans import fit_centres, nearest_centre
 from annotation.evaluation.lsh import evaluate_lsh
 from indexing.errors import AnnorError
+from indexing.kmeans import fit_centres, nearest_centre
 from indexing.photos.decode import decode
 from indexing.photos.samples import sample_path
 

@@ -12,9 +12,11 @@ const SOURCES = {
   suggestion: "suggested",
   description: "going by the look of it",
   likeness: "alike",
+  regions: "by its regions",
+  layout: "by where they seem to be",
 };
 const SHORT = { part: "in a tag", caption: "caption", file: "name" };
-const GUESSES = ["suggestion", "description", "likeness"];
+const GUESSES = ["suggestion", "description", "likeness", "layout"];
 
 const percent = (score) => (score < 0.005 ? "<1%" : `${Math.round(100 * score)}%`);
 
