@@ -25,6 +25,8 @@ class ReasonSerializer(serializers.Serializer):
         ]
     )
     score = serializers.FloatField()
+    via = serializers.CharField(help_text="The narrower word or the synonym by which it matched, or empty.")
+    note = serializers.CharField(help_text="Such as “tiger is a kind of animal”, or empty.")
 
 
 class FoundSerializer(serializers.Serializer):

@@ -14,6 +14,7 @@ from annor_web.jobs import queue
 from annor_web.labelling import regions
 from annor_web.library import access, changes, labels
 from annor_web.library.models import Dataset, Origin, Photo
+from annor_web.library.senses import choices_for
 from annor_web.library.vocabulary import rules
 from annor_web.tagging.drawings import any_drawings
 from annor_web.tagging.extras import EXTRAS
@@ -59,8 +60,8 @@ def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterato
         searched = [shelf for pk, shelf in shelves.items() if dataset is None or pk == dataset.pk]
         with current_labels(learner) as known:
             guesser = Guesser(method, known, [shelves[each.pk] for each in datasets if each.teaches])
-            layouts = Layouts(any_drawings, LAYOUTS.index())
-            yield Searcher(searched, guesser, words.aliases, words.hidden, EMBEDDINGS.ready(), layouts)
+            choices, layouts = choices_for(learner), Layouts(any_drawings, LAYOUTS.index())
+            yield Searcher(searched, guesser, words.aliases, words.hidden, EMBEDDINGS.ready(), choices, layouts)
 
 
 def warm_up() -> None:
@@ -69,6 +70,7 @@ def warm_up() -> None:
         searcher.guesser.tagger.sources(searcher.guesser.labels)
         for shelf in searcher.shelves:
             shelf.spread()
+        searcher.interpret("animal")  # Loads WordNet, and notes which words go together.
     gc.freeze()  # Or every full collection would walk all those labels, during someone's search.
 
 

@@ -62,7 +62,7 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
     confident, best = _when_ready(ask, photo, viewer, found) or ([], [])
     if photo.dataset.owner_id is None:
         # Answering a suggestion on a shared photo shows its word to everyone, so private words are not offered.
-        public = public_words().union(rules().aliases.values())
+        public = public_words(captions=method.startswith("disa")).union(rules().aliases.values())
         confident, best = ([each for each in some if each.tag in public] for some in (confident, best))
     settled = {*labels, *photo.exhaustive}
     found.tags += [_suggested(each, photo) for each in confident if each.tag not in settled]

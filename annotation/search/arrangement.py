@@ -88,10 +88,10 @@ class ArrangedRanking(Ranking):
         super().__init__(catalogue, meaning, guess, size)
         self.tagged = 0  # Only checking every photo could tell.
 
-    def _match(self, term: Term) -> np.ndarray:
+    def _said(self, term: Term) -> tuple[np.ndarray, np.ndarray | None]:
         if term.relation is None:
-            return super()._match(term)
-        return self._catalogue.has_regions() * np.int8(Match.CORRECTION)
+            return super()._said(term)
+        return self._catalogue.has_regions() * np.int8(Match.CORRECTION), None
 
     def _scores(self, rows: np.ndarray, guessing: bool) -> dict[Term, np.ndarray]:
         scores, photos = super()._scores(rows, guessing), self._catalogue.photos[rows]

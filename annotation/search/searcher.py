@@ -5,12 +5,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from annotation.lexicon.choices import NO_CHOICES, Choices
 from annotation.search.catalogue import UNFILTERED, Catalogue, Filters
 from annotation.search.guesses import Guess, Guesser, likeness
+from annotation.search.kin import Kin, kin_of
 from annotation.search.layouts import Layouts
 from annotation.search.ranking import Ranking
 from annotation.search.shelf import Shelf
 from annotation.search.terms import Lexicon, Meaning, Term
+from annotation.taxonomy import taxonomy_of
 
 LIKE = Term("", guess="likeness")
 
@@ -28,6 +31,7 @@ class Searcher:
     aliases: Mapping[str, str] = field(default_factory=dict)
     hidden: frozenset[str] = frozenset()
     guessing: bool = True
+    choices: Choices = NO_CHOICES
     layouts: Layouts | None = None
 
     def interpret(self, text: str) -> Meaning:
@@ -37,7 +41,10 @@ class Searcher:
         def spellings(word: str) -> set[str]:
             return set().union(*(shelf.spellings(word) for shelf in shelves))
 
-        meaning = Lexicon(spellings, self.aliases, self.hidden).interpret(text)
+        def kin(word: str) -> Kin:
+            return kin_of(word, taxonomy_of(self.guesser.labels, self.choices), shelves, self.hidden)
+
+        meaning = Lexicon(spellings, self.aliases, self.hidden, kin).interpret(text)
         return meaning if self.guessing else meaning.without_guesses()
 
     def rank(
