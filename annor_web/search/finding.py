@@ -17,7 +17,8 @@ from annor_web.api.requests import validated
 from annor_web.library import access
 from annor_web.library.models import Dataset, Photo
 from annor_web.search.address import AddressSerializer, like_token
-from annor_web.search.shelves import LAYOUTS, auto, searcher_for
+from annor_web.search.shelves import auto, searcher_for
+from annor_web.tagging.extras import PATCHES
 from annor_web.tagging.parts import EMBEDDINGS
 from annotation.search.advice import related_words
 from annotation.search.catalogue import Filters
@@ -29,7 +30,8 @@ from indexing.networks.weights import WeightsError
 Address = Mapping[str, Any]  # What `AddressSerializer` gives.
 RELATED, RELATED_FROM = 12, 120
 NO_MODEL = "Until the tagging model is ready, photos can be found only by tags, names and captions."
-UNCHECKED = "Where things are is still being worked out, with {:,} to go. Search again shortly for better hits."
+UNCHECKED = "Annor is still working out where things are in these photos. Search again shortly for better hits."
+UNPLACED = "Some photos could be matched only by their look."
 _ALL_AT_ONCE = 8192
 
 
@@ -53,21 +55,20 @@ class Page:
 
 def search(user: User | None, address: Address, limit: int, cursor: Cursor = START, patient: bool = False) -> Page:
     """A page may end early, with a cursor, unless the caller is `patient`."""
-    asked: set[int] = set()
+    asked, failure = set[int](), ""
     while True:
         with _ranking(user, address) as (searcher, ranking):
             hits, following = ranking.page(limit, cursor, None if patient else MOST_ROUNDS)
             word, notice = searcher.interpret(address["q"]).word, _notice(searcher)
-        # A spatial relation may have wanted features that no one has needed before.
+        # A spatial relation may have wanted patches that no one has needed before.
         if not (lacking := [pk for pk in searcher.layouts.lacking if pk not in asked] if searcher.layouts else []):
             break
         asked.update(lacking)
-        if patient:
-            LAYOUTS.provide(lacking)
-        elif coming := LAYOUTS.request(lacking)[0]:
-            notice = UNCHECKED.format(coming)
+        coming, failure = (0, PATCHES.provide(lacking)) if patient else PATCHES.request(lacking)
+        if coming:
+            notice = UNCHECKED
             break
-    return Page(with_photos(hits), following, ranking.tagged, word, notice)
+    return Page(with_photos(hits), following, ranking.tagged, word, notice or (failure and f"{UNPLACED} {failure}"))
 
 
 def related(user: User, address: Address) -> list[str]:

@@ -5,31 +5,29 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import cast
 
 from django.db.models import Q, QuerySet
 
-from annor_web.jobs import queue
 from annor_web.labelling import regions
 from annor_web.library import access, changes, labels
 from annor_web.library.models import Dataset, Origin, Photo
 from annor_web.library.senses import choices_for
 from annor_web.library.vocabulary import rules
 from annor_web.tagging.drawings import any_drawings
-from annor_web.tagging.extras import EXTRAS
+from annor_web.tagging.generations import serving
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.parts import EMBEDDINGS
-from annor_web.tagging.taggers import tagger
+from annor_web.tagging.taggers import store_of, tagger
 from annotation.methods.auto.embeddings import Embeddings
 from annotation.methods.auto.tagger import AutoTagger
 from annotation.search.guesses import Guesser
 from annotation.search.layouts import Layouts
 from annotation.search.searcher import Searcher
 from annotation.search.shelf import Entry, Match, Shelf
+from indexing.patch_index import PatchIndex
 
-# Someone is waiting for these, so they go ahead of bulk work.
-LAYOUTS = replace(EXTRAS["hexagon_regions"], priority=queue.SOON)
 _MATCHES = {origin.value: Match[origin.name] for origin in Origin}
 # A shelf is read afresh once it has this many rows of photos that have changed or gone, and more than of others.
 _WORN = 10_000
@@ -60,7 +58,7 @@ def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterato
         searched = [shelf for pk, shelf in shelves.items() if dataset is None or pk == dataset.pk]
         with current_labels(learner) as known:
             guesser = Guesser(method, known, [shelves[each.pk] for each in datasets if each.teaches])
-            choices, layouts = choices_for(learner), Layouts(any_drawings, LAYOUTS.index())
+            choices, layouts = choices_for(learner), Layouts(any_drawings, PatchIndex(store_of(serving())))
             yield Searcher(searched, guesser, words.aliases, words.hidden, EMBEDDINGS.ready(), choices, layouts)
 
 

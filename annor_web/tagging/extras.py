@@ -67,6 +67,10 @@ class Extra:
         """Returns when each of the photos is in, or its job has failed. Gives the cause of a failure."""
         lacking, done = sorted(self.index().lacking(photos)), 0
         for batch in batches(lacking, BATCH):
+            if not self._is_ready():  # One job sets the network up, or shows that it cannot be had.
+                _see_through(self._enqueue(batch[:1], queue.BULK))
+            if not self._is_ready():
+                break
             _see_through(self._enqueue(batch, queue.BULK))
             progress(done := done + len(batch), len(lacking))
         return self._failure(lacking)

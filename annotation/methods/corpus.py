@@ -26,7 +26,7 @@ _KEPT = 4
 
 
 class Corpus:
-    """`has` is (photos, words). The photos are in an order that their content alone decides, and is as good as random.
+    """`has` is (photos, words). The photos' content alone decides their order, which is as good as random.
 
     So the first of them are a sample that few new photos change, whatever order they arrive in.
     """

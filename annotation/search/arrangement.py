@@ -5,9 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from annotation.labels import Drawing, LabelSet
-from annotation.methods.cmrm import Relevance
-from annotation.methods.corpus import LEAST_PHOTOS, Corpus
+from annotation.labels import Drawing
 from annotation.regions.relations import SIDE, mask_of, relations
 from annotation.search.catalogue import TAGS, Catalogue
 from annotation.search.guesses import Guess
@@ -16,15 +14,18 @@ from annotation.search.ranking import Ranking, Reason
 from annotation.search.shelf import Match, Shelf
 from annotation.search.terms import Meaning, Relation, Term
 from indexing.arrays import largest
+from indexing.features.pieces import Pieces
 
 # Where two words are is learned from this many photos with each, and as many with any tag.
 TEACHERS = 100
 # The score of a relation between predicted regions.
-PREDICTED = 0.75
+PREDICTED = 0.85
+# A word is on the pieces that have this share of its greatest heat on the photo.
+_HOT, _RIDGE = 0.75, 0.3
 
 
 class Arrangements:
-    """Checks relations between people's regions, or else between those that CMRM labels.
+    """Checks relations between people's regions, or else between predicted ones.
 
     It learns from the `teaching` shelves alone.
     """
@@ -43,35 +44,39 @@ class Arrangements:
 
     def predicted(self, relation: Relation, photos: Collection[int]) -> dict[int, bool]:
         """The same, for each on which both words can be placed."""
-        features, found = self._features(photos), {}
-        if photos and (model := self._model(relation)):
-            for photo, each in features.items():
-                masks = model.masks(each, ["first", "second"])
-                if len(masks) == 2:
-                    step = len(masks["first"]) // SIDE
-                    found[photo] = _holds(relation, *([mask[::step, ::step]] for mask in masks.values()))
+        found, model = {}, self._model(relation) if photos else None
+        for photo, pieces in self._pieces(photos).items():
+            if model is not None:
+                heat = pieces.vectors @ model[:-1] + model[-1]
+                heat /= heat.max(0).clip(1e-6)
+                there = (heat > _HOT) & (heat == heat.max(1, keepdims=True))
+                if there.any(0).all():
+                    zoom = SIDE // len(pieces.cells)
+                    first, second = there.T[:, pieces.cells.repeat(zoom, 0).repeat(zoom, 1)]
+                    found[photo] = _holds(relation, [first], [second])
         return found
 
-    def _fit(self, relation: Relation) -> Relevance | None:
+    def _fit(self, relation: Relation) -> np.ndarray | None:
+        """Ridge regression of both words on a photo's mean patch. Being linear, it holds for each piece too."""
         known = Catalogue(self._teaching)
-        having = {
-            "first": known.matches(relation.first, ()) >= Match.IMPORT,
-            "second": known.matches(relation.second, ()) >= Match.IMPORT,
-            "any": known.tagged_by(TAGS),
-        }
-        rows: set[int] = set()
-        for some in (np.flatnonzero(each & known.wanted) for each in having.values()):
+        has = np.column_stack([known.matches(side, ()) >= Match.IMPORT for side in (relation.first, relation.second)])
+        rows: dict[int, int] = {}
+        for some in (np.flatnonzero(each & known.wanted) for each in (*has.T, known.tagged_by(TAGS))):
             # Fibonacci hashing: a draw that new photos seldom change.
-            rows.update(some[largest(known.photos[some] * 2654435769 % 2**32, TEACHERS)].tolist())
-        keywords = {int(known.photos[row]): [word for word in having if having[word][row]] for row in rows}
-        if len(keywords) < LEAST_PHOTOS or len(features := self._features(keywords)) < LEAST_PHOTOS:
+            drawn = some[largest(known.photos[some] * 2654435769 % 2**32, TEACHERS)]
+            rows |= zip(known.photos[drawn].tolist(), drawn, strict=True)
+        pieces = self._pieces(sorted(rows)) if _can_teach(has[list(rows.values())]) else {}
+        if not _can_teach(answers := has[[rows[photo] for photo in pieces]]):
             return None
-        return Relevance(Corpus(features, [LabelSet.from_keywords(keywords, complete=False)]))
+        means = np.array([each.areas @ each.vectors for each in pieces.values()])
+        centred = means - means.mean(0)
+        weights = np.linalg.solve(centred.T @ centred + _RIDGE * np.eye(means.shape[1]), centred.T @ answers)
+        return np.vstack([weights, answers.mean(0) - means.mean(0) @ weights])
 
-    def _features(self, photos: Collection[int]) -> dict[int, bytes]:
-        features = self._layouts.index.get(photos)
-        self._layouts.lacking.extend(photo for photo in photos if photo not in features)
-        return features
+    def _pieces(self, photos: Collection[int]) -> dict[int, Pieces]:
+        pieces = self._layouts.index.pieces(photos)
+        self._layouts.lacking.extend(photo for photo in photos if photo not in pieces)
+        return pieces
 
 
 class ArrangedRanking(Ranking):
@@ -114,6 +119,11 @@ class ArrangedRanking(Ranking):
         if term.relation is None:
             return super()._reason(term, row, score)
         return Reason(term.text, self._by.get((term, row), "description"), score)
+
+
+def _can_teach(has: np.ndarray) -> bool:
+    """Two words can be told apart only if each is on some photo without the other."""
+    return bool((has & ~has[:, ::-1]).any(0).all())
 
 
 def _masks(drawing: Drawing, words: Collection[str]) -> list[np.ndarray]:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 
 from annotation.labels import Drawings
-from indexing.feature_index import FeatureIndex
+from indexing.patch_index import PatchIndex
 
 
 @dataclass(frozen=True)
 class Layouts:
-    """People's regions, and CMRM's. `lacking` gathers the photos that were wanted from `index`, and are not in it."""
+    """People's regions, and DINOv2's patches. `lacking` gathers the photos that `index` was asked for in vain."""
 
     drawings: Drawings
-    index: FeatureIndex
+    index: PatchIndex
     lacking: list[int] = field(default_factory=list)

@@ -66,7 +66,7 @@ class Searcher:
 
         catalogue = Catalogue(self.shelves, filters)
         if self.layouts and any(term.relation for term in meaning.terms):
-            from annotation.search.arrangement import ArrangedRanking, Arrangements  # Only these need SciPy.
+            from annotation.search.arrangement import ArrangedRanking, Arrangements  # Only these need OpenCV.
 
             checks = Arrangements(self.layouts, self.guesser.shelves)
             return ArrangedRanking(catalogue, meaning, guess, round_size, checks)

@@ -1,3 +1,4 @@
+import json
 import shutil
 import sqlite3
 import subprocess
@@ -70,6 +71,18 @@ def test_evaluate_tags_uses_a_scratch_home(home, tmp_path):
     assert (metrics["labelled"], metrics["words"], metrics["f1"], metrics["mean_ap"]) == (6, 4, 75, 1)
     assert home.json("evaluate", "tags", *sets, "--labelled", 0)[0]["labelled"] == 0
     assert not list(home.folder.iterdir())
+
+
+def test_evaluate_tags_compares_methods_in_a_table_and_a_plot(home, tmp_path):
+    sets = ["--train", write_folder(tmp_path / "a", KEYWORDS, (2, 4)), "--test", write_folder(tmp_path / "b", KEYWORDS)]
+    shown = home.run("evaluate", "tags", *sets, "--top", 1, "--method", "jec,cmrm", "--plot", tmp_path / "plot.svg")
+    rows = [[cell.strip() for cell in line.split("|")[1:5]] for line in shown.stdout.splitlines()[4:]]
+    assert (shown.returncode, rows) == (0, [[method, "75.0", "75.0", "75.0"] for method in ("jec", "cmrm")])
+    assert ">cmrm<" in (tmp_path / "plot.svg").read_text()
+
+    small = home.run("evaluate", "tags", *sets, "--labelled", 3, "--method", "jec", "--method", "annor-g", "--json")
+    assert (small.returncode, json.loads(small.stdout)["method"]) == (1, "annor-g")
+    assert "jec: This method needs at least 5 labelled photos to learn from, and has 3." in small.stderr
 
 
 def test_doctor_finds_and_mends_a_lost_index(home, tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from annor_web.tagging.patches import patch_index
 from django.apps import apps
 from django.core.management import call_command
 from django.db import connection
@@ -22,7 +23,6 @@ from annor_web.jobs import runner
 from annor_web.library import files
 from annor_web.library.models import Dataset, Label, Photo, WordRule
 from annor_web.tagging import knowledge, taggers
-from annor_web.tagging.patches import patch_index
 from indexing.arrays import unit
 from indexing.errors import AnnorError
 from indexing.patch_index import merge

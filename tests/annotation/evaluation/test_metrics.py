@@ -1,7 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from annotation.evaluation.metrics import average_precision, calibration_error, word_scores
+from annotation.evaluation.tags import score_tags
+from annotation.formats.records import PhotoRecord
+from annotation.methods.base import Suggestion
 
 
 def test_word_scores_average_over_words_and_count_an_ungiven_word_as_zero():
@@ -9,6 +14,14 @@ def test_word_scores_average_over_words_and_count_an_ungiven_word_as_zero():
     given = np.array([[1, 0, 1], [1, 0, 0], [1, 0, 0]], bool)
     scores = word_scores(given, truth)
     assert (scores.precision, scores.recall, scores.f1, scores.n_plus) == pytest.approx((1 / 3, 1 / 2, 0.4, 1))
+
+
+def test_disas_measures_are_means_of_each_words_and_each_photos_own():
+    ranked = [Suggestion("a", 0.9), Suggestion("b", 0.5), Suggestion("c", 0.1)]
+    photos = [PhotoRecord(Path(), "", keywords=list(words)) for words in ("ac", "b")]
+    found = score_tags([(photo, ranked[:1], ranked) for photo in photos], "abc")
+    assert (found.concept_f, found.sample_precision, found.sample_recall, found.sample_f) == (22.22, 50, 25, 33.33)
+    assert found.sample_map == round(100 * (5 / 6 + 1 / 2) / 2, 2)
 
 
 def test_average_precision():
