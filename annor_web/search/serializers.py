@@ -15,14 +15,8 @@ def _ids(**options: object) -> serializers.ListField:
 class ReasonSerializer(serializers.Serializer):
     text = serializers.CharField(help_text="The word or words of the query; empty for a photo.")
     by = serializers.ChoiceField(
-        [
-            *(match.name.lower() for match in Match if match > 0),
-            "suggestion",
-            "description",
-            "likeness",
-            "regions",
-            "layout",
-        ]
+        [match.name.lower() for match in Match if match > 0]
+        + ["suggestion", "description", "likeness", "regions", "layout"]
     )
     score = serializers.FloatField()
     via = serializers.CharField(help_text="The narrower word or the synonym by which it matched, or empty.")

@@ -5,7 +5,6 @@ import pytest
 from annor_web.jobs import runner
 from annor_web.jobs.models import Job
 from annor_web.library import files
-from annor_web.library.erasure import Erase
 from annor_web.library.models import Dataset, Photo
 from annor_web.tagging import extras, reindex, tidying
 
@@ -65,8 +64,8 @@ def test_features_follow_the_bin_a_reindex_and_erasure(admin, photos, monkeypatc
     runner.drain()
     assert best(admin, asked) == before
 
-    Photo.objects.filter(pk=binned).update(erasing=True, binned="2020-01-01T00:00Z")
-    Erase().run(Job.objects.create(kind="erase", state="running"))
+    admin.delete(f"/api/v1/photos/{binned}")
+    admin.call("post", "/bin/erase", photos=[binned])
     assert binned not in SCENE.index().indexed()
 
 
