@@ -70,12 +70,12 @@ def import_collection(
 
     from annor_web.exchange.importing.datasets import shared_dataset
     from annor_web.exchange.importing.photos import Report, import_photos
-    from annor_web.tagging.parts import EMBEDDINGS, FEATURES, PARTS, part_of
+    from annor_web.tagging.parts import EMBEDDINGS, FEATURES, PARTS, Part, part_of
     from annotation.methods import DEFAULT_METHOD
     from indexing.networks.weights import WeightsError
 
     everything = not methods or DEFAULT_METHOD in methods  # It knows a copy by its keypoints.
-    parts = [part for part in PARTS if everything or part in map(part_of, methods)]
+    parts: list[Part] = [part for part in PARTS if everything or part in map(part_of, methods)]
     parts = [EMBEDDINGS] if embed_only else parts
     try:
         if EMBEDDINGS in parts:

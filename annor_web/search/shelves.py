@@ -15,14 +15,18 @@ from annor_web.library import access, changes, labels
 from annor_web.library.models import Dataset, Origin, Photo
 from annor_web.library.senses import choices_for
 from annor_web.library.vocabulary import rules
+from annor_web.tagging.drawings import any_drawings
+from annor_web.tagging.generations import serving
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.parts import EMBEDDINGS
-from annor_web.tagging.taggers import tagger
+from annor_web.tagging.taggers import store_of, tagger
 from annotation.methods.auto.embeddings import Embeddings
 from annotation.methods.auto.tagger import AutoTagger
 from annotation.search.guesses import Guesser
+from annotation.search.layouts import Layouts
 from annotation.search.searcher import Searcher
 from annotation.search.shelf import Entry, Match, Shelf
+from indexing.patch_index import PatchIndex
 
 _MATCHES = {origin.value: Match[origin.name] for origin in Origin}
 # A shelf is read afresh once it has this many rows of photos that have changed or gone, and more than of others.
@@ -54,7 +58,8 @@ def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterato
         searched = [shelf for pk, shelf in shelves.items() if dataset is None or pk == dataset.pk]
         with current_labels(learner) as known:
             guesser = Guesser(method, known, [shelves[each.pk] for each in datasets if each.teaches])
-            yield Searcher(searched, guesser, words.aliases, words.hidden, EMBEDDINGS.ready(), choices_for(learner))
+            choices, layouts = choices_for(learner), Layouts(any_drawings, PatchIndex(store_of(serving())))
+            yield Searcher(searched, guesser, words.aliases, words.hidden, EMBEDDINGS.ready(), choices, layouts)
 
 
 def warm_up() -> None:

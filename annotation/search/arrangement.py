@@ -5,74 +5,78 @@ from functools import cache
 
 import numpy as np
 
-from annotation.labels import Drawing, Drawings, LabelSet
-from annotation.methods.cmrm import Relevance
-from annotation.methods.corpus import LEAST_PHOTOS, Corpus
+from annotation.labels import Drawing
 from annotation.regions.relations import SIDE, mask_of, relations
 from annotation.search.catalogue import TAGS, Catalogue
 from annotation.search.guesses import Guess
+from annotation.search.layouts import Layouts
 from annotation.search.ranking import Ranking, Reason
 from annotation.search.shelf import Match, Shelf
 from annotation.search.terms import Meaning, Relation, Term
 from indexing.arrays import largest
-from indexing.feature_index import FeatureIndex
+from indexing.features.pieces import Pieces
 
 # Where two words are is learned from this many photos with each, and as many with any tag.
 TEACHERS = 100
 # The score of a relation between predicted regions.
-PREDICTED = 0.75
+PREDICTED = 0.85
+# A word is on the pieces that have this share of its greatest heat on the photo.
+_HOT, _RIDGE = 0.75, 0.3
 
 
 class Arrangements:
-    """Checks relations between people's regions, or else between those that CMRM labels.
+    """Checks relations between people's regions, or else between predicted ones.
 
-    It learns from the `teaching` shelves alone. `lacking` gathers the photos whose features it had to do without.
+    It learns from the `teaching` shelves alone.
     """
 
-    def __init__(self, drawings: Drawings, index: FeatureIndex, teaching: Sequence[Shelf]) -> None:
-        self._drawings, self._index, self._teaching = drawings, index, teaching
+    def __init__(self, layouts: Layouts, teaching: Sequence[Shelf]) -> None:
+        self._layouts, self._teaching = layouts, teaching
         self._model = cache(self._fit)
-        self.lacking: list[int] = []
 
     def drawn(self, relation: Relation, photos: Collection[int]) -> dict[int, bool]:
         """Whether it holds, for each of the photos that has regions of both words."""
         sides = {
-            photo: (_masks(drawing, relation.first.tags), _masks(drawing, relation.second.tags))
-            for photo, drawing in (self._drawings(photos) if photos else {}).items()
+            photo: (_masks(drawing, relation.first), _masks(drawing, relation.second))
+            for photo, drawing in (self._layouts.drawings(photos) if photos else {}).items()
         }
         return {photo: _holds(relation, *both) for photo, both in sides.items() if all(both)}
 
     def predicted(self, relation: Relation, photos: Collection[int]) -> dict[int, bool]:
         """The same, for each on which both words can be placed."""
-        features, found = self._features(photos), {}
-        if features and (model := self._model(relation)):
-            for photo, each in features.items():
-                masks = model.masks(each, ["first", "second"])
-                if len(masks) == 2:
-                    step = len(masks["first"]) // SIDE
-                    found[photo] = _holds(relation, *([mask[::step, ::step]] for mask in masks.values()))
+        found, model = {}, self._model(relation) if photos else None
+        for photo, pieces in self._pieces(photos).items():
+            if model is not None:
+                heat = pieces.vectors @ model[:-1] + model[-1]
+                heat /= heat.max(0).clip(1e-6)
+                there = (heat > _HOT) & (heat == heat.max(1, keepdims=True))
+                if there.any(0).all():
+                    zoom = SIDE // len(pieces.cells)
+                    first, second = there.T[:, pieces.cells.repeat(zoom, 0).repeat(zoom, 1)]
+                    found[photo] = _holds(relation, [first], [second])
         return found
 
-    def _fit(self, relation: Relation) -> Relevance | None:
+    def _fit(self, relation: Relation) -> np.ndarray | None:
+        """Ridge regression of both words on a photo's mean patch. Being linear, it holds for each piece too."""
         known = Catalogue(self._teaching)
-        having = {
-            "first": known.matches(relation.first.tags, ()) >= Match.IMPORT,
-            "second": known.matches(relation.second.tags, ()) >= Match.IMPORT,
-            "any": known.tagged_by(TAGS),
-        }
-        rows: set[int] = set()
-        for some in (np.flatnonzero(each & known.wanted) for each in having.values()):
+        has = np.column_stack([known.matches(side, ()) >= Match.IMPORT for side in (relation.first, relation.second)])
+        rows: dict[int, int] = {}
+        for some in (np.flatnonzero(each & known.wanted) for each in (*has.T, known.tagged_by(TAGS))):
             # Fibonacci hashing: a draw that new photos seldom change.
-            rows.update(some[largest(known.photos[some] * 2654435769 % 2**32, TEACHERS)].tolist())
-        keywords = {int(known.photos[row]): [word for word in having if having[word][row]] for row in rows}
-        if len(keywords) < LEAST_PHOTOS or len(features := self._features(keywords)) < LEAST_PHOTOS:
+            drawn = some[largest(known.photos[some] * 2654435769 % 2**32, TEACHERS)]
+            rows |= zip(known.photos[drawn].tolist(), drawn, strict=True)
+        pieces = self._pieces(sorted(rows)) if _can_teach(has[list(rows.values())]) else {}
+        if not _can_teach(answers := has[[rows[photo] for photo in pieces]]):
             return None
-        return Relevance(Corpus(features, [LabelSet.from_keywords(keywords, complete=False)]))
+        means = np.array([each.areas @ each.vectors for each in pieces.values()])
+        centred = means - means.mean(0)
+        weights = np.linalg.solve(centred.T @ centred + _RIDGE * np.eye(means.shape[1]), centred.T @ answers)
+        return np.vstack([weights, answers.mean(0) - means.mean(0) @ weights])
 
-    def _features(self, photos: Collection[int]) -> dict[int, bytes]:
-        features = self._index.get(photos)
-        self.lacking += [photo for photo in photos if photo not in features]
-        return features
+    def _pieces(self, photos: Collection[int]) -> dict[int, Pieces]:
+        pieces = self._layouts.index.pieces(photos)
+        self._layouts.lacking.extend(photo for photo in photos if photo not in pieces)
+        return pieces
 
 
 class ArrangedRanking(Ranking):
@@ -89,16 +93,17 @@ class ArrangedRanking(Ranking):
         super().__init__(catalogue, meaning, guess, size)
         self.tagged = 0  # Only checking every photo could tell.
 
-    def _match(self, term: Term) -> np.ndarray:
+    def _said(self, term: Term) -> tuple[np.ndarray, np.ndarray | None]:
         if term.relation is None:
-            return super()._match(term)
-        return self._catalogue.has_regions() * np.int8(Match.CORRECTION)
+            return super()._said(term)
+        return self._catalogue.has_regions() * np.int8(Match.CORRECTION), None
 
     def _scores(self, rows: np.ndarray, guessing: bool) -> dict[Term, np.ndarray]:
         scores, photos = super()._scores(rows, guessing), self._catalogue.photos[rows]
         for term in scores:
             if relation := term.relation:
-                both = (scores[relation.first] > 0) & (scores[relation.second] > 0)
+                readings = (each for each in self._meaning.readings if term in each)
+                both = np.any([np.all([scores[t] > 0 for t in each if not t.relation], 0) for each in readings], 0)
                 outlined = self._matches[term][rows] > 0
                 drawn = self._checks.drawn(relation, photos[both & outlined].tolist())
                 predicted = self._checks.predicted(relation, [pk for pk in photos[both].tolist() if pk not in drawn])
@@ -114,6 +119,11 @@ class ArrangedRanking(Ranking):
         if term.relation is None:
             return super()._reason(term, row, score)
         return Reason(term.text, self._by.get((term, row), "description"), score)
+
+
+def _can_teach(has: np.ndarray) -> bool:
+    """Two words can be told apart only if each is on some photo without the other."""
+    return bool((has & ~has[:, ::-1]).any(0).all())
 
 
 def _masks(drawing: Drawing, words: Collection[str]) -> list[np.ndarray]:

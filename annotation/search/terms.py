@@ -8,13 +8,22 @@ from typing import Literal
 
 from annotation.lexicon.words import word_key
 from annotation.search.kin import NO_KIN, Kin, starters
-from annotation.search.syntax import Piece, Query, QueryError, parse, plain
+from annotation.search.syntax import Piece, Query, QueryError, parse, plain, spatial
 from annotation.search.text import FILLERS, tokens
 
 # Free text of more than `MOST_WORDS` is read only as a description.
 LONGEST_WORD, MOST_WORDS, MOST_TERMS = 5, 6, 32
 
 Kind = Literal["suggestion", "description", "likeness"]
+
+
+@dataclass(frozen=True)
+class Relation:
+    """A region with one of the `first` tags lies in one of these `kinds` of way to one with one of the `second`."""
+
+    first: frozenset[str]
+    kinds: frozenset[str]
+    second: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,7 @@ class Term:
     tokens: frozenset[str] = frozenset()
     guess: Kind | None = None
     kin: Kin = NO_KIN
+    relation: Relation | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +84,8 @@ class Lexicon:
         """Free text is read both ways: word by word, and as one description."""
         if terms := self._whole(piece):
             return [(term,) for term in terms]
+        if not piece.quoted and (arranged := self._arranged(piece.text)):
+            return [arranged]
         words = () if piece.quoted else tuple(self._split(piece.text.split()))
         if len(words) > 1 and all(each.tags for each in words) and FILLERS.isdisjoint(piece.text.split()):
             return [words]
@@ -86,6 +98,15 @@ class Lexicon:
             return []
         known = word.tags or word.kin.synonyms or not word.guess or word_key(word.text) in starters()
         return [word] if known else [word, _description(piece.text)]
+
+    def _arranged(self, text: str) -> tuple[Term, ...]:
+        """Two different things that some photos are tagged with, and how they must lie."""
+        for before, kinds, after in spatial(text):
+            if (first := self._word(before)) and (second := self._word(after)):
+                some, others = (each.tags.union(each.kin.tags) for each in (first, second))
+                if some and others and some.isdisjoint(others):
+                    return first, second, Term(text, guess="description", relation=Relation(some, kinds, others))
+        return ()
 
     def _split(self, parts: list[str]) -> Iterator[Term]:
         """The longest known words first. Any other must be in the photo's texts."""
