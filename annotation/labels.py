@@ -98,6 +98,11 @@ class LabelSet:
         return list(dict.fromkeys(self._changes[version:]))
 
 
+def with_captions(sets: Sequence[LabelSet]) -> list[LabelSet]:
+    """The sets, then the words of their captions."""
+    return [*sets, *(words for each in sets if (words := each.captions()))]
+
+
 def _subtract(counts: Counter[str], words: Iterable[str]) -> None:
     for word in words:
         counts[word] -= 1

@@ -67,7 +67,7 @@ def prepare_method(method: str) -> None:
     from annotation.methods import DEFAULT_METHOD
 
     labels = in_force().filter(photo__dataset__in=teaching_datasets(None), photo__binned=None)
-    if method != DEFAULT_METHOD and not labels.exists():
+    if method != DEFAULT_METHOD and not labels.exists() and not examples(method, None):
         output.note(f"{method} learns from labelled photos alone, and no shared dataset has any. See `annor import`.")
     if part := part_of(method):
         if part is EMBEDDINGS:
@@ -75,7 +75,7 @@ def prepare_method(method: str) -> None:
         output.note(incompleteness(part, teaching_datasets(None), labelled=True))
     if extra := extra_of(method):
         with output.progress(f"Measuring photos for {method}", None) as bar:
-            failure = extra.provide(examples(None), output.follow(bar))
+            failure = extra.provide(examples(method, None), output.follow(bar))
         output.note(failure and f"Some photos teach {method} nothing. {failure}")
 
 

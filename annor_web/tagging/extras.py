@@ -22,6 +22,7 @@ from annor_web.tagging.models import Generation
 from annor_web.tagging.parts import forget, kept_photos, pixels_of
 from annor_web.tagging.taggers import store_of
 from annor_web.threads import batches, in_threads
+from annotation.labels import with_captions
 from annotation.methods import METHODS, ON_DEMAND
 from indexing.errors import AnnorError
 from indexing.feature_index import FeatureIndex
@@ -152,10 +153,11 @@ def extra_of(method: str) -> Extra | None:
     return EXTRAS.get(METHODS[method].reads)
 
 
-def examples(learner: int | None) -> list[int]:
+def examples(method: str, learner: int | None) -> list[int]:
     """The photos that a method with an extra learns from, newest first."""
     with current_labels(learner) as labels:
-        return sorted((pk for each in labels for pk, said in each.answers.items() if any(said.values())), reverse=True)
+        sets = with_captions(labels) if METHODS[method].captions else labels
+        return sorted({pk for each in sets for pk, said in each.answers.items() if any(said.values())}, reverse=True)
 
 
 def _see_through(jobs: list[int]) -> None:

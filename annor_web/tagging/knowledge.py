@@ -14,7 +14,7 @@ from annor_web.library.models import Dataset
 from annor_web.library.senses import choices_for
 from annor_web.tagging.captions import Captions
 from annor_web.tagging.drawings import drawings, outlined_words
-from annotation.labels import LabelSet
+from annotation.labels import LabelSet, with_captions
 from annotation.lexicon.starter import starter_words
 
 _lock = threading.Lock()
@@ -33,8 +33,9 @@ def current_labels(user_id: int | None) -> Iterator[list[LabelSet]]:
 def public_words(captions: bool = False) -> set[str]:
     """Those that give nothing away: the starter words, and the words of shared datasets and their `captions`."""
     with current_labels(None) as shared:
-        sets = [*shared, *(words for labels in shared if captions and (words := labels.captions()))]
-        return set(starter_words()).union(*(labels.answered for labels in sets))
+        return set(starter_words()).union(
+            *(labels.answered for labels in (with_captions(shared) if captions else shared))
+        )
 
 
 def _catch_up(dataset: Dataset) -> LabelSet:

@@ -21,7 +21,7 @@ class Readiness:
 
 def get_ready(method: str, photo: Photo, learner: int) -> Readiness:
     if extra := extra_of(method):
-        return _request(extra, photo, learner)
+        return _request(extra, photo, examples(method, learner))
     part = part_of(method) or EMBEDDINGS
     if part.has(photo):
         notice = prepare_for(photo, learner) if method == DEFAULT_METHOD else ""
@@ -31,8 +31,8 @@ def get_ready(method: str, photo: Photo, learner: int) -> Readiness:
     return Readiness(False, True, "This photo’s keypoints and tiles are not in the index yet.")
 
 
-def _request(extra: Extra, photo: Photo, learner: int) -> Readiness:
-    wanted = dict.fromkeys([photo.pk, *examples(learner)])
+def _request(extra: Extra, photo: Photo, teachers: list[int]) -> Readiness:
+    wanted = dict.fromkeys([photo.pk, *teachers])
     coming, failure = extra.request(wanted)
     can_answer = not extra.index().lacking([photo.pk])
     if coming:

@@ -13,6 +13,7 @@ from annor_web.tagging.knowledge import current_labels, public_words
 from annor_web.tagging.readiness import get_ready
 from annor_web.tagging.wording import suggest
 from annotation.labels import LabelSet
+from annotation.methods import METHODS
 from annotation.methods.auto.choice import WORTH_ASKING
 from annotation.methods.base import Evidence, Suggestion
 from indexing.errors import AnnorError
@@ -62,7 +63,7 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
     confident, best = _when_ready(ask, photo, viewer, found) or ([], [])
     if photo.dataset.owner_id is None:
         # Answering a suggestion on a shared photo shows its word to everyone, so private words are not offered.
-        public = public_words(captions=method.startswith("disa")).union(rules().aliases.values())
+        public = public_words(METHODS[method].captions).union(rules().aliases.values())
         confident, best = ([each for each in some if each.tag in public] for some in (confident, best))
     settled = {*labels, *photo.exhaustive}
     found.tags += [_suggested(each, photo) for each in confident if each.tag not in settled]

@@ -59,7 +59,7 @@ def _sheets(path: Path, name: str) -> list[list[Row]]:
     if name.lower().endswith(".xlsx"):
         return [rows for _, rows in xlsx_sheets(path, name)]
     text = re.sub(r"\Asep=.\r?\n|^#.*", lambda found: "\n" * found[0].count("\n"), read_text(path, name), flags=re.M)
-    if not re.search(r"[\t;,]", text):  # An outline may be indented by spaces.
+    if not re.search(r"[\t;,]", text) and not _SEPARATORS[0].search(text):  # An outline may be indented by spaces.
         step = min(map(len, re.findall(r"^ +(?=\S)", text, re.M)), default=1)
         text = re.sub(r"^ +", lambda found: "\t" * (len(found[0]) // step), text, flags=re.M)
     start = text[:100_000]
@@ -85,6 +85,8 @@ def _lineages(rows: Sequence[Row], name: str) -> Iterator[Line]:
     width = len(header) or max((len(row.cells) for row in body), default=0)
     wordy = [each for each in range(width) if any(re.search(r"[^\d\s.]", cell(row.cells, each)) for row in body)]
     columns = headed(_PATH)[:1] or [each for each in wordy if not is_never_keywords(cell(header, each))]
+    if len(numbered := [each for each in headed(_LEVEL) if plain(header[each])[-1].isdigit()]) == len(columns):
+        columns = sorted(numbered, key=lambda each: (len(plain(header[each])), plain(header[each])))
     if len(columns) == 1:
         texts = [(row.line, cell(row.cells, columns[0])) for row in body]
         separator = next((each for each in _SEPARATORS if any(each.search(text) for _, text in texts)), _SEPARATORS[0])

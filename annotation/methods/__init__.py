@@ -16,10 +16,12 @@ class Method(NamedTuple):
     """`tagger` is a `module:callable` that takes a store. It is imported on use, so it never slows another's start.
 
     It `reads` one of the two above, or else a `FeatureIndex` of that name, which is filled when it is first used.
+    With `captions`, it learns from those as well as from labels.
     """
 
     tagger: str
     reads: str
+    captions: bool = False
 
 
 METHODS = {
@@ -30,11 +32,11 @@ METHODS = {
     "annor-l-paper": Method("annor.paper:annor_l", KEYPOINTS),
     "annor-g-paper": Method("annor.paper:annor_g", KEYPOINTS),
     "annor-lg-paper": Method("annor.paper:annor_lg", KEYPOINTS),
-    "disa": Method("disa.embedded:EmbeddedDisa", EMBEDDINGS),
-    "disa-words": Method("disa.embedded:words", EMBEDDINGS),
-    "disa-synsets": Method("disa.embedded:synsets", EMBEDDINGS),
-    "disa-hypernyms": Method("disa.embedded:hypernyms", EMBEDDINGS),
-    "disa-mpeg7": Method("disa.mpeg7:Mpeg7Disa", "mpeg7"),
+    "disa": Method("disa.embedded:EmbeddedDisa", EMBEDDINGS, captions=True),
+    "disa-words": Method("disa.embedded:words", EMBEDDINGS, captions=True),
+    "disa-synsets": Method("disa.embedded:synsets", EMBEDDINGS, captions=True),
+    "disa-hypernyms": Method("disa.embedded:hypernyms", EMBEDDINGS, captions=True),
+    "disa-mpeg7": Method("disa.mpeg7:Mpeg7Disa", "mpeg7", captions=True),
     "cmrm": Method("cmrm:cmrm", "hexagon_regions"),
     "cmrm-modified": Method("cmrm:cmrm_modified", "hexagon_regions"),
     "jec": Method("jec:jec", "scene"),

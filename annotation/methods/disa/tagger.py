@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from annotation.labels import LabelSet
+from annotation.labels import LabelSet, with_captions
 from annotation.lexicon.words import word_key
 from annotation.methods.auto.neighbourhood import closest
 from annotation.methods.base import Evidence, Suggestion
@@ -18,7 +18,7 @@ from indexing.arrays import largest
 # The paper's numbers of similar photos, and of the keywords that go on to WordNet.
 NEIGHBOURS, KEYWORDS = 70, 100
 CONFIDENT, EVIDENCE_SHOWN = 0.5, 3
-# Unless it was asked for, a word that no photo carries has this share of its merit: "tiger" says more than "animal".
+# What is inferred has this share of its merit, unless it was asked for: "tiger" says more than "animal".
 UNASKED = 0.4
 
 
@@ -41,7 +41,7 @@ class DisaTagger(ABC):
         top: int | None = None,
         vocabulary: Sequence[str] | None = None,
     ) -> list[Suggestion]:
-        sets = [*labels, *(captions for each in labels if (captions := each.captions()))]
+        sets = with_captions(labels)
         if not any(each.present for each in sets):
             return []
         return self.analyse(self.neighbours(photo, sets), sets, top, vocabulary)
@@ -64,20 +64,20 @@ class DisaTagger(ABC):
         walked = dict(zip(keywords, graph.probabilities.tolist(), strict=True))
 
         spellings = {word_key(word): word for word in (*graph.concepts(), *reversed(keywords))}
+        counts = np.array([sum(each.present[word] for each in sets) for word in keywords])
         verdicts = {}
         for word in vocabulary or spellings.values():
-            count = sum(each.present[word] for each in sets)
-            # People's use of a word says more about it than WordNet does.
-            if count and word in walked:
-                shown, score = has[:, graph.keywords.index(word)], walked[word]
-            elif not any(word in each.exhaustive for each in sets) and (implying := graph.implying(word)).any():
-                shown = (has * implying).max(1) * [answers.get(word, True) for answers in said]
-                score = float(weights @ shown)
-                count = sum(each.present[graph.keywords[i]] for each in sets for i in np.flatnonzero(implying))
-            else:
-                continue
-            merit = score / count**self.rarity * (1 if vocabulary or word in walked else UNASKED)
-            verdicts[word] = merit, min(score, 1), weights * shown
+            found = []
+            if word in walked:
+                column = graph.keywords.index(word)
+                found.append((walked[word] / counts[column] ** self.rarity, walked[word], weights * has[:, column]))
+            # A complete dataset shows how its owner uses a word, which says more than WordNet does.
+            if not any(word in each.exhaustive for each in sets) and (implying := graph.implying(word)).any():
+                votes = weights * (has * implying).max(1) * [answers.get(word, True) for answers in said]
+                merit = votes.sum() / counts[implying > 0].sum() ** self.rarity
+                found.append((merit * (1 if vocabulary and not found else UNASKED), float(votes.sum()), votes))
+            if found and (best := max(found, key=lambda verdict: verdict[0]))[1]:
+                verdicts[word] = best
 
         ranked = sorted(verdicts, key=lambda word: (-verdicts[word][0], word))
         chosen = ranked[:top] if top else [word for word in ranked if verdicts[word][1] >= CONFIDENT]
@@ -85,7 +85,7 @@ class DisaTagger(ABC):
         for word in sorted(chosen, key=lambda word: (not vocabulary and word not in walked, -verdicts[word][1])):
             _, score, votes = verdicts[word]
             behind = (Evidence(photos[row], float(votes[row])) for row in largest(votes, EVIDENCE_SHOWN) if votes[row])
-            suggestions.append(Suggestion(word, round(score, 6), tuple(behind)))
+            suggestions.append(Suggestion(word, round(min(score, 1), 6), tuple(behind)))
         return suggestions
 
 
