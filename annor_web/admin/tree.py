@@ -77,7 +77,8 @@ def tree_of(user_id: int | None, part: str = "") -> list[Branch]:
             if word:
                 sense = _name(taxonomy.sense(word))
                 found.append(Branch(word, parents[word] or None, depth, photos.get(word, 0), sense, word in moved))
-            pending += [(each, depth + 1) for each in sorted(children.get(word, [])[::-1], key=children.__contains__)]
+            branches_first = sorted(children.get(word, ()), key=lambda each: each not in children)
+            pending += [(each, depth + 1) for each in reversed(branches_first)]
     return found
 
 
