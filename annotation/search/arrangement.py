@@ -45,7 +45,8 @@ class Arrangements:
     def predicted(self, relation: Relation, photos: Collection[int]) -> dict[int, bool]:
         """The same, for each on which both words can be placed."""
         found, model = {}, self._model(relation) if photos else None
-        for photo, pieces in self._pieces(photos).items():
+        # While the teachers' patches are awaited, so are these. If nothing could teach, none are asked for.
+        for photo, pieces in self._pieces(photos if model is not None or self._layouts.lacking else ()).items():
             if model is not None:
                 heat = pieces.vectors @ model[:-1] + model[-1]
                 heat /= heat.max(0).clip(1e-6)

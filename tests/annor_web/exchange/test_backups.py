@@ -246,7 +246,7 @@ def test_every_space_and_table_of_the_index_is_carried(member, cat, file, move_h
         return {re.sub(r"g\d+_", "", line) for line in taggers._store()._db.iterdump() if "_hashes" not in line}
 
     patches = unit(np.random.default_rng(0).normal(size=(64, 384)).astype(np.float32)) * 0.5**0.5
-    PATCHES.index().put({cat: merge(patches)})
+    PATCHES.index().put({cat: merge(patches).pack()})
     before = whole_index()
     back_up(file)
     move_house()
