@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from annor_web.tagging.patches import patch_index
 from django.apps import apps
 from django.core.management import call_command
 from django.db import connection
@@ -23,6 +22,7 @@ from annor_web.jobs import runner
 from annor_web.library import files
 from annor_web.library.models import Dataset, Label, Photo, WordRule
 from annor_web.tagging import knowledge, taggers
+from annor_web.tagging.extras import PATCHES
 from indexing.arrays import unit
 from indexing.errors import AnnorError
 from indexing.patch_index import merge
@@ -246,7 +246,7 @@ def test_every_space_and_table_of_the_index_is_carried(member, cat, file, move_h
         return {re.sub(r"g\d+_", "", line) for line in taggers._store()._db.iterdump() if "_hashes" not in line}
 
     patches = unit(np.random.default_rng(0).normal(size=(64, 384)).astype(np.float32)) * 0.5**0.5
-    patch_index().put({cat: merge(patches)})
+    PATCHES.index().put({cat: merge(patches).pack()})
     before = whole_index()
     back_up(file)
     move_house()

@@ -11,12 +11,14 @@ from annotation.methods.jec import distances, lasso
 from annotation.regions.geometry import from_geojson
 from indexing.errors import AnnorError, NotIndexedError
 from indexing.features import hexagon_regions, hexagons, scene
+from indexing.photos.samples import sample_path
 from indexing.stores import open_store
-from tests.photos import SAMPLES, image, jpeg
+from tests.photos import SAMPLES, image
 
 every_method = pytest.mark.parametrize("method", ["cmrm", "cmrm-modified", "jec", "jec-lasso"])
 SHOTS = dict(enumerate((subject, shot) for subject in SAMPLES for shot in (2, 4, 6)))
 COLOURS = {"sky": (90, 150, 240), "grass": (50, 160, 40), "sand": (220, 190, 120), "lava": (200, 30, 10)}
+CAT = sample_path("chelsea.png")
 small = cache(lambda subject, shot=0: image(subject, shot).resize((160, 120)))
 
 
@@ -68,11 +70,11 @@ def test_the_answer_owes_nothing_to_other_peoples_photos_or_to_the_order_of_arri
 def test_too_small_a_corpus_says_how_many_photos_it_needs(method):
     annotator = Annotator(method)
     for _ in range(4):
-        annotator.learn(jpeg("cat"), ["cat"])
+        annotator.learn(CAT, ["cat"])
     with pytest.raises(AnnorError, match="at least 5 labelled photos to learn from, and has 4"):
-        annotator.tag(jpeg("cat"))
-    annotator.learn(jpeg("cat"), ["cat"])  # All five are the same, so nothing has any range.
-    assert [(each.tag, each.score) for each in annotator.tag(jpeg("cat"))] == [("cat", 1)]
+        annotator.tag(CAT)
+    annotator.learn(CAT, ["cat"])  # All five are the same, so nothing has any range.
+    assert [(each.tag, each.score) for each in annotator.tag(CAT)] == [("cat", 1)]
 
 
 @every_method
