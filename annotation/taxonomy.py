@@ -61,7 +61,8 @@ class Taxonomy:
     def narrower(self, word: str, in_use: Callable[[frozenset[str]], Iterable[str]]) -> list[str]:
         """Its synonyms and its kinds, among the words that `in_use` gives for some keys."""
         found: list[list[str]] = []
-        for sense in [*self.senses(word)] or [None]:
+        senses: list[int | None] = [*self.senses(word)]
+        for sense in senses or [None]:
             candidates = sorted({*in_use(self._keys_below(word, sense))})
             found.append([each for each in candidates if self.is_under(each, word, sense)])
         return [each for each in max(found, key=len) if word_key(each) != word_key(word)]
@@ -79,7 +80,8 @@ class Taxonomy:
 
     def _above(self, word: str) -> dict[Node, int]:
         """The steps to it and to all that it lies under. Words are given by their keys."""
-        steps = reach([word], self._parents)
+        start: list[Node] = [word]
+        steps = reach(start, self._parents)
         return {word_key(node) if isinstance(node, str) else node: steps[node] for node in reversed(steps)}
 
     def _name(self, synset: int) -> str | None:

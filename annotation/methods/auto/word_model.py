@@ -74,7 +74,7 @@ def _profile(word: str, kinds: Sequence[str], sources: Sequence[Source]) -> Prof
     for labels, examples in sources:
         rows = _rows_with(word, kinds, examples)
         present += len(rows)
-        absent += max(labels.absent(word), np.count_nonzero(_silent([word, *kinds], labels, examples, rows)))
+        absent += max(labels.absent(word), int(_silent([word, *kinds], labels, examples, rows).sum()))
     return Profile(
         np.array([present], float), (present * sums[None]).astype(np.float32), np.array([absent], float), each.photos
     )

@@ -22,7 +22,8 @@ class Mpeg7Disa(MeasuredTagger, DisaTagger):
 
     def __init__(self, store: Store, level: Level = Level.FULL) -> None:
         super().__init__(store, "mpeg7")
-        self.level, self._stacked = level, (dict[int, bytes](), np.empty(0))
+        self.level = level
+        self._stacked: tuple[dict[int, bytes], np.ndarray] = {}, np.empty(0)
 
     def neighbours(self, photo: Image.Image | int, labels: Sequence[LabelSet]) -> dict[int, float]:
         query, examples = np.frombuffer(self.index.of(photo), "<f2").astype(np.float32), self.examples(labels)
