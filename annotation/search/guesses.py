@@ -67,6 +67,16 @@ class Guesser:
         cut_off = POOLED if any(word in each.exhaustive for word in taught for each in self.labels) else CONFIDENT
         return Guess(model.direction, model.scores, cut_off, Kinds(self.tagger, self.labels, taught, term.kin.starters))
 
+    def needs_network(self, term: Term) -> bool:
+        return term.guess == "description" or (term.guess == "suggestion" and term.text not in self.tagger.meanings)
+
+    def read(self, term: Term) -> None:
+        """Do the network's part of a guess ahead of it. This uses no label and no shelf."""
+        if term.guess == "description":
+            self.tagger.embeddings.of_text(term.text)
+        else:
+            self.tagger.meanings([term.text])
+
     def cut_off(self, word: str, model: WordModel) -> float:
         return PLAUSIBLE if model.examples and any(word in each.exhaustive for each in self.labels) else CONFIDENT
 

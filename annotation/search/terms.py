@@ -72,7 +72,8 @@ class Lexicon:
     def interpret(self, text: str) -> Meaning:
         # A tag may hold anything, even quotes or the word "or".
         whole = Piece(plain(text))
-        query = Query([[whole]]) if whole.text in self.spellings(whole.text) else parse(text)
+        is_tag = whole.text in self.spellings(whole.text)
+        query = Query([[whole]]) if is_tag else parse(text, lambda parts: self._first_word(parts)[0])
         readings = (sum(each, ()) for pieces in query.alternatives for each in product(*map(self._readings, pieces)))
         excluded = [term for piece in query.excluded for term in self._whole(piece) or [_description(piece.text)]]
         meaning = Meaning(list(islice(readings, MOST_TERMS + 1)) or [()], excluded)
@@ -87,6 +88,8 @@ class Lexicon:
         if not piece.quoted and (arranged := self._arranged(piece.text)):
             return [arranged]
         words = () if piece.quoted else tuple(self._split(piece.text.split()))
+        if len(words) == 1 and (words[0].tags or words[0].guess):  # "A cat" is "cat", and its noes hold.
+            return [words]
         if len(words) > 1 and all(each.tags for each in words) and FILLERS.isdisjoint(piece.text.split()):
             return [words]
         by_word = [words] if any(each.guess or each.tags for each in words) and len(words) <= MOST_WORDS else []
@@ -111,25 +114,31 @@ class Lexicon:
     def _split(self, parts: list[str]) -> Iterator[Term]:
         """The longest known words first. Any other must be in the photo's texts."""
         while parts:
-            lengths = range(min(len(parts), LONGEST_WORD), 0, -1)
-            known = ((length, self._word(" ".join(parts[:length]))) for length in lengths)
-            length, word = next((each for each in known if each[1]), (1, None))
+            length, word = self._first_word(parts)
             if word or _tokens(parts[0]):
                 yield word or Term(parts[0], tokens=_tokens(parts[0]))
             parts = parts[length:]
 
+    def _first_word(self, parts: list[str]) -> tuple[int, Term | None]:
+        """The longest known word that the parts begin with, and how many of them it takes."""
+        lengths = range(min(len(parts), LONGEST_WORD), 0, -1)
+        known = ((length, self._word(" ".join(parts[:length]))) for length in lengths)
+        return next((each for each in known if each[1]), (1, None))
+
     def _word(self, typed: str, exact: bool = False) -> Term | None:
         key = word_key(typed)
         alike = (means for alias, means in self.aliases.items() if not exact and word_key(alias) == key)
-        word = self.aliases.get(typed) or next(alike, typed)
-        tags = self.spellings(word) & {word} if exact else self.spellings(word)
-        starter = starters().get(word_key(word))
-        known = tags or (starter is not None and not (exact and starter != word))
-        word = word if word in tags or not known else min(tags, default=starter or word)
+        word = self.aliases.get(typed) or (typed if typed in self.spellings(typed) else next(alike, typed))
+        # A member's private photos may keep a spelling that is an alias elsewhere, and a starter word may be renamed.
+        names = [word, *(alias for alias, means in self.aliases.items() if means == word)]
+        tags = {name for name in names if name in self.spellings(name)} | (set() if exact else self.spellings(word))
+        starter, hidden = next(filter(None, map(starters().get, map(word_key, names))), None), word in self.hidden
+        if known := bool(tags) or (starter is not None and not (exact and starter not in names)):
+            word = typed if typed in tags else word if word in tags else min(tags, default=starter or word)
         kin = NO_KIN if exact or word in FILLERS else self.kin(word)
-        if not (known or kin or word in self.hidden):
+        if not (known or kin or hidden):
             return None
-        return Term(word, frozenset(tags), _tokens(typed), None if word in self.hidden else "suggestion", kin)
+        return Term(word, frozenset(tags), _tokens(typed), None if hidden or word in self.hidden else "suggestion", kin)
 
 
 def _description(text: str) -> Term:
