@@ -94,11 +94,11 @@ def test_aliases_match_and_hidden_words_are_not_guessed(member, own):
 def test_a_members_own_spelling_is_found_though_it_is_an_alias_elsewhere(member, own, shared):
     shared({"astronaut": "cattle"})
     teach(member, "cow", [own["rocket"]])
-    teach(member, "ox", [own["coffee"]])
-    WordRule.objects.bulk_create([WordRule(word="cow", means="cattle"), WordRule(word="oxen", means="cattle")])
+    teach(member, "box", [own["coffee"]])
+    WordRule.objects.bulk_create([WordRule(word="cow", means="cattle"), WordRule(word="boxes", means="cattle")])
     for query in ("cow", "cows", '"cow"', "cattle"):
         assert files(member, query, origin="people") == ["astronaut0.jpg", ROCKET]
-    assert files(member, "ox", origin="people") == [COFFEE]
+    assert files(member, "box", origin="people") == [COFFEE]
 
 
 def test_a_renamed_starter_word_is_found_and_reviewed_under_its_new_name(member, own):
