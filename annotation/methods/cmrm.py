@@ -18,7 +18,7 @@ ALPHA, BETA = 0.1, 0.5
 # Regions of one photo are far from independent. Together they count as this many observations.
 _OBSERVATIONS = 7
 # The weight of each standardised feature: shape, place, spread, then RGB and Lab's means, deviations and skewness.
-_WEIGHTS = np.repeat(np.float32([0.1, 0.15, 0.3, 0.1, 1, 2, 0.7, 0.1]), [5, 1, 1, 2, 3, 3, 6, 6])
+_WEIGHTS = np.repeat(np.array([0.1, 0.15, 0.3, 0.1, 1, 2, 0.7, 0.1], "f4"), [5, 1, 1, 2, 3, 3, 6, 6])
 
 
 class Blobs:

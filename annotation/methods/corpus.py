@@ -90,7 +90,7 @@ class CorpusTagger(MeasuredTagger):
 
         verdicts = {
             corpus.words[column]: Verdict(merits[column], round(float(shares[column]), 6), partial(explain, column))
-            for column in np.flatnonzero((merits > 0) & (shares > 0))
+            for column in np.flatnonzero((merits > 0) & (shares > 0)).tolist()
         }
         return choose(verdicts, top, vocabulary)
 

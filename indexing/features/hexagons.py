@@ -39,7 +39,7 @@ def means(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def lab_of(pixels: np.ndarray) -> np.ndarray:
     """CIE Lab in its own units, from 8-bit RGB."""
-    return (cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab) - np.float32([0, 128, 128])) * np.float32([100 / 255, 1, 1])
+    return (cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab) - np.array([0, 128, 128], "f4")) * np.array([100 / 255, 1, 1], "f4")
 
 
 def segment(lab: np.ndarray) -> np.ndarray:
