@@ -37,6 +37,7 @@ def _request(extra: Extra, photo: Photo, teachers: list[int]) -> Readiness:
     can_answer = not extra.index().lacking([photo.pk])
     if coming:
         done = f"{len(wanted) - coming:,} of {len(wanted):,}"
-        return Readiness(can_answer, True, f"Measuring photos for this method, which happens once: {done} so far.")
+        enough = can_answer and 2 * coming <= len(wanted)  # From the first few, it would be sure of nonsense.
+        return Readiness(enough, True, f"Measuring photos for this method, which happens once: {done} so far.")
     subject = "Some photos teach this method nothing." if can_answer else "This photo could not be measured."
     return Readiness(can_answer, notice=failure and f"{subject} {failure}")
