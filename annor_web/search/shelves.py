@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import cast
 
 from django.db.models import Q, QuerySet
@@ -26,7 +27,9 @@ from annotation.search.guesses import Guesser
 from annotation.search.layouts import Layouts
 from annotation.search.searcher import Searcher
 from annotation.search.shelf import Entry, Match, Shelf
+from indexing.errors import OutageError
 from indexing.patch_index import PatchIndex
+from indexing.stores import open_store
 
 _MATCHES = {origin.value: Match[origin.name] for origin in Origin}
 # A shelf is read afresh once it has this many rows of photos that have changed or gone, and more than of others.
@@ -53,13 +56,18 @@ def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterato
     """Over one dataset, or over all that the learner owns or shares. Nothing changes until the block ends."""
     with _lock:
         method, words = auto(), rules(learner)
+        try:
+            method.embeddings.of_photos([0])
+        except OutageError:
+            method = _without_index()
         datasets = list(access.own_and_shared(learner).defer("exhaustive").order_by("pk"))
         shelves = {each.pk: _catch_up(each, method.embeddings) for each in datasets}
         searched = [shelf for pk, shelf in shelves.items() if dataset is None or pk == dataset.pk]
         with current_labels(learner) as known:
             guesser = Guesser(method, known, [shelves[each.pk] for each in datasets if each.teaches])
             choices, layouts = choices_for(learner), Layouts(any_drawings, PatchIndex(store_of(serving())))
-            yield Searcher(searched, guesser, words.aliases, words.hidden, EMBEDDINGS.ready(), choices, layouts)
+            guessing = EMBEDDINGS.ready() and method is not _without_index()
+            yield Searcher(searched, guesser, words.aliases, words.hidden, guessing, choices, layouts)
 
 
 def warm_up() -> None:
@@ -70,6 +78,12 @@ def warm_up() -> None:
             shelf.spread()
         searcher.interpret("animal")  # Loads WordNet, and notes which words go together.
     gc.freeze()  # Or every full collection would walk all those labels, during someone's search.
+
+
+@cache
+def _without_index() -> AutoTagger:
+    """Has no embeddings. While the index is down, shelves are filled from it, and so from the records alone."""
+    return AutoTagger(open_store("sqlite://"))
 
 
 def _catch_up(dataset: Dataset, embeddings: Embeddings) -> Shelf:

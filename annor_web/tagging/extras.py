@@ -87,7 +87,7 @@ class Extra:
         if self._is_ready():
             _see_through(jobs[:AT_ONCE])
         if coming := Job.objects.filter(pk__in=jobs, state__in=UNFINISHED).count():
-            queue.wake()
+            queue.wake(KIND)
         unqueued = len(ordered) - self.queued if len(jobs) == self.queued else 0
         return coming + unqueued, self._failure(ordered)
 

@@ -12,7 +12,10 @@ from indexing.stores.base import RANK_BITS
 from indexing.stores.generation import Generation
 
 # Each makes the URL of an empty store, and may ask for any fixture that it needs.
-URLS = {"sqlite": lambda request: f"sqlite://{request.getfixturevalue('tmp_path')}/index.sqlite3"}
+URLS = {
+    "sqlite": lambda request: f"sqlite://{request.getfixturevalue('tmp_path')}/index.sqlite3",
+    "cassandra": lambda request: request.getfixturevalue("cassandra").url(next(NAMES)),
+}
 BUCKET = 2**RANK_BITS
 NAMES = (f"table_{number}" for number in count())
 
@@ -31,6 +34,12 @@ def connect(request, url):
 @pytest.fixture
 def store(connect):
     return connect()
+
+
+@pytest.fixture
+def many(url):
+    """Enough to pass a store's limits on one statement, and to take it several steps."""
+    return 60_000 if url.startswith("sqlite") else 2_500
 
 
 def test_blobs_are_stored_replaced_and_deleted(store):
@@ -54,12 +63,18 @@ def test_empty_batches_and_unknown_names_are_harmless(store):
     assert store.around("e", [1, 2], 3) == [([], []), ([], [])]
 
 
-def test_a_batch_may_be_large(store):
-    ids = range(40_000)
+def test_a_batch_may_be_large(store, many):
+    ids = range(many)
     store.put("a", dict.fromkeys(ids, b"x"))
     store.insert("a", [(photo * BUCKET, photo) for photo in ids])
     assert len(store.get("a", ids)) == len(ids)
     assert store.around("a", [photo * BUCKET for photo in ids], 2) == [([], [photo]) for photo in ids]
+
+
+def test_blobs_come_in_order_of_id_however_they_are_scattered(store):
+    ids = sorted({*range(-300, 300, 7), *range(0, 10**7, 9973)})
+    store.put("a", {key: str(key).encode() for key in reversed(ids)})
+    assert list(store.get("a", [*ids[::-2], 1]).items()) == [(key, str(key).encode()) for key in sorted(ids[::-2])]
 
 
 def test_the_first_blob_stands(store):
@@ -80,7 +95,7 @@ def test_a_crowded_key_is_read_only_to_the_limit(store):
 
 
 KEYS = st.builds(lambda bucket, rank: bucket * BUCKET + rank, st.sampled_from([0, 1, 2**23 - 1]), st.integers(0, 5))
-ENTRIES = st.lists(st.tuples(KEYS, st.integers(-3, 3)), max_size=30)
+ENTRIES = st.lists(st.tuples(KEYS, st.sampled_from([-3, 0, 1, 2, 2**20, 2**40, 2**63 - 1])), max_size=30)
 
 
 @settings(
@@ -117,10 +132,10 @@ def test_drop_takes_only_its_prefix(store):
     assert store.around("a_b", [1], 5) == [([], [2])]
 
 
-def test_a_large_drop_lets_others_write_between_its_steps(connect):
+def test_a_large_drop_lets_others_write_between_its_steps(connect, many):
     store, other, left = connect(), connect(), []
-    store.put("old_a", dict.fromkeys(range(60_000), bytes(200)))
-    store.insert("old_a", [(photo, photo) for photo in range(60_000)])
+    store.put("old_a", dict.fromkeys(range(many), bytes(200)))
+    store.insert("old_a", [(photo, photo) for photo in range(many)])
 
     def pause():
         other.put("new", {len(left): b"x"})
@@ -128,7 +143,7 @@ def test_a_large_drop_lets_others_write_between_its_steps(connect):
 
     store.drop("old_", pause)
     assert (left[0] > 0, len(store.ids("new"))) == (True, len(left))
-    assert (store.ids("old_a"), store.around("old_a", [59_999], 1)) == (set(), [([], [])])
+    assert (store.ids("old_a"), store.around("old_a", [many - 1], 1)) == (set(), [([], [])])
 
 
 def test_generations_keep_apart(url):
