@@ -16,7 +16,8 @@ from annor_web.library.serializers import PhotoSerializer
 from annor_web.tagging.copies import find_copies
 from annor_web.tagging.model import model_state, request_model
 from annor_web.tagging.parts import EMBEDDINGS, FEATURES, incompleteness, pixels_of
-from annor_web.tagging.suggestions import WAITING, learner_for
+from annor_web.tagging.readiness import WAITING
+from annor_web.tagging.suggestions import learner_for
 from indexing.photos.decode import decode, naming
 
 

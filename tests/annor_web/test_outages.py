@@ -14,7 +14,7 @@ from annor_web.library.models import Photo
 from annor_web.services import config
 from annor_web.tagging import generations, taggers
 from annor_web.tagging.parts import forget
-from annor_web.tagging.suggestions import WAITING
+from annor_web.tagging.readiness import WAITING
 from indexing.photo_index import PhotoIndex
 from tests.photos import image, jpeg
 
