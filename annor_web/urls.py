@@ -11,6 +11,7 @@ from annor_web.search import views as search
 urlpatterns = [
     path("", library.library, name="library"),
     path("photos/<int:pk>", library.photo, name="photo"),
+    path("photos/<int:pk>/methods", library.methods, name="methods"),
     path("search", search.search, name="search"),
     path("review", search.review, name="review"),
     path("login", accounts.LoginView.as_view(), name="login"),
@@ -22,7 +23,9 @@ urlpatterns = [
     path("", include("annor_web.labelling.urls")),
     path("", include("annor_web.exchange.urls")),
     path("healthz", views.health),
+    path("readyz", views.readiness),
     path("api/v1/", include("annor_web.api.urls")),
 ]
 handler400 = views.bad_request
 handler404 = views.not_found
+handler500 = views.server_error

@@ -78,7 +78,7 @@ def main():
     print(f"  which takes {(psutil.Process().memory_info().rss - before) / 1e6:.0f} MB")
     pieces = localiser.index.pieces(images)
     needed = {pk for words in asked for pk in localiser.teachers([large], words)}
-    localiser.index.put({pk: pieces[pk % len(images)] for pk in needed})
+    localiser.index.put({pk: pieces[pk % len(images)].pack() for pk in needed})
     print(f"Outlines among {PHOTOS:,} photos:", milliseconds(partial(outline, large), range(QUERIES)))
 
 

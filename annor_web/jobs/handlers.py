@@ -5,6 +5,7 @@ from functools import cache
 from django.db.models import Model, QuerySet
 from django.utils.module_loading import import_string
 
+from annor_web.jobs import QUEUES
 from annor_web.jobs.models import Job
 
 HANDLERS = {
@@ -21,11 +22,15 @@ HANDLERS = {
     "move": "annor_web.library.moving.MoveAll",
     "respell": "annor_web.library.respelling.Respell",
     "erase": "annor_web.library.erasure.Erase",
-    "patches": "annor_web.tagging.patches.Patches",
+    "extract": "annor_web.tagging.extras.Extract",
     "foresee": "annor_web.labelling.foresight.Foresee",
     "encode": "annor_web.labelling.foresight.Encode",
     "propose": "annor_web.labelling.proposals.Propose",
 }
+
+
+def queue_of(kind: str) -> str:
+    return kind if kind in QUEUES else QUEUES[-1]
 
 
 class Handler:

@@ -45,6 +45,12 @@ def queues() -> list[Queue]:
     return [_queue(kind) for kind in photo_kinds()]
 
 
+def is_stalled(kind: str) -> bool:
+    """Whether an outage has sent a job of the kind back. Only those at the head of the queue are ever tried."""
+    heads = (Job.objects.filter(state=state, kind=kind).order_by("priority", "id").first() for state in UNFINISHED)
+    return any(head and head.forgiven and head.error for head in heads)
+
+
 def described(jobs: Iterable[Job]) -> list[Job]:
     """Gives each its `title`, and the name of what it is `about`, in one query for each kind."""
     jobs, by_kind = list(jobs), defaultdict(list)

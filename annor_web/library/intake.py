@@ -10,6 +10,7 @@ from django.db import IntegrityError, transaction
 from PIL import Image
 
 from annor_web.accounts.models import User
+from annor_web.failures import is_outage
 from annor_web.jobs import queue
 from annor_web.jobs.models import Job
 from annor_web.library import changes, files, removal
@@ -17,6 +18,7 @@ from annor_web.library.details import details_of, set_details
 from annor_web.library.imported import import_keywords
 from annor_web.library.models import Dataset, Photo, Status
 from annotation.formats.embedded import read_embedded
+from indexing.errors import AnnorError
 from indexing.photos.decode import check_size, decode
 
 MAX_NAME = 1000
@@ -53,7 +55,11 @@ def upload(dataset: Dataset, name: str, file: IO[bytes]) -> Intake:
         set_details(photo, details_of(photo).over(details))
         return request_tags(photo, queue.URGENT + backlog)
 
-    return take_in(dataset, name, file, then)
+    taken = take_in(dataset, name, file, then)
+    if taken.duplicate and not files.has_original(taken.photo):
+        files.keep_original(taken.photo, file)
+        return Intake(taken.photo, None, request_tags(taken.photo))  # A worker may have missed the file meanwhile.
+    return taken
 
 
 def request_tags(photo: Photo, priority: int = queue.URGENT, wake_workers: bool = True) -> Jobs:
@@ -89,11 +95,14 @@ def take_in(dataset: Dataset, name: str, file: IO[bytes], then: Callable[[Photo]
                 files.save(photo.key, files.ORIGINAL, file)
             files.save_rendition(photo.key, "thumbnail", decoded.image)
             with transaction.atomic():
+                if not Dataset.objects.filter(pk=dataset.pk).exists():  # An import may be hours long.
+                    raise AnnorError(f"The dataset “{dataset.name}” has been deleted.")
                 photo.revision = changes.next_revision(dataset.pk)
                 photo.save()
                 return Intake(photo, decoded.image, then(photo))
         except Exception as error:
-            files.delete_files(photo.key)
+            if not is_outage(error):  # Else the record may have been committed, with only the answer lost.
+                files.delete_files(photo.key)
             # The same bytes may have arrived by another request meanwhile.
             if not (isinstance(error, IntegrityError) and same.exists()):
                 raise

@@ -17,7 +17,7 @@ from annor_web.jobs.models import Job
 from annor_web.jobs.progress import in_batches
 from annor_web.labelling import campaigns, regions
 from annor_web.labelling.models import Campaign, Region
-from annor_web.library import access, changes, labels, vocabulary
+from annor_web.library import access, changes, labels, senses, vocabulary
 from annor_web.library.models import Dataset, Label, Photo, WordRule
 from annotation.lexicon.starter import starter_words
 from annotation.lexicon.words import clean_word
@@ -47,6 +47,8 @@ def rename(admin: User | None, word: str, to: str, confirm: bool = False, alias:
         reached.filter(Q(word=new, means=old) | Q(word=old)).delete()
         reached.filter(means=old).update(means=new)
         rule = WordRule.objects.create(word=old, means=new, owner=admin if private else None)
+        for owner in {admin_id} if private else {admin_id, None}:
+            senses.follow_rename(owner, old, new)
         if old in decided.hidden and new not in in_use:
             WordRule.objects.get_or_create(word=new, owner=None)
         job = queue.enqueue("respell", rule.pk, queue.SOON, wake_workers=False, given={"admin": admin_id})
@@ -100,6 +102,11 @@ class Respell(Handler):
                     if campaign.renamed.get(old) != new:
                         campaigns.follow_rename(campaign, old, new)
             applied, job.result = aliases, {"photos": len(photos)}
+
+    def commit(self, job: Job) -> None:
+        # A dataset that was shared while this ran was given no job of its own.
+        if not job.subject and Label.objects.filter(word__in=_aliases(job), photo__dataset__owner=None).exists():
+            request_respelling()
 
 
 @transaction.atomic

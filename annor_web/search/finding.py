@@ -18,17 +18,21 @@ from annor_web.library import access
 from annor_web.library.models import Dataset, Photo
 from annor_web.search.address import AddressSerializer, like_token
 from annor_web.search.shelves import auto, searcher_for
+from annor_web.tagging.extras import PATCHES
 from annor_web.tagging.parts import EMBEDDINGS
 from annotation.search.advice import related_words
 from annotation.search.catalogue import Filters
 from annotation.search.ranking import MOST_ROUNDS, START, Cursor, Hit, Ranking, Reason
 from annotation.search.searcher import Searcher
-from indexing.errors import AnnorError, NotIndexedError
+from indexing.errors import AnnorError, NotIndexedError, OutageError
 from indexing.networks.weights import WeightsError
 
 Address = Mapping[str, Any]  # What `AddressSerializer` gives.
 RELATED, RELATED_FROM = 12, 120
 NO_MODEL = "Until the tagging model is ready, photos can be found only by tags, names and captions."
+UNCHECKED = "Annor is still working out where things are in these photos. Search again shortly for better hits."
+UNPLACED = "Some photos could be matched only by their look."
+NO_INDEX = "Search is waiting for the index. Until it is back, photos are found only by tags, names and captions."
 _ALL_AT_ONCE = 8192
 
 
@@ -52,10 +56,20 @@ class Page:
 
 def search(user: User | None, address: Address, limit: int, cursor: Cursor = START, patient: bool = False) -> Page:
     """A page may end early, with a cursor, unless the caller is `patient`."""
-    with _ranking(user, address) as (searcher, ranking):
-        hits, following = ranking.page(limit, cursor, None if patient else MOST_ROUNDS)
-        word, notice = searcher.interpret(address["q"]).word, _notice(searcher)
-    return Page(with_photos(hits), following, ranking.tagged, word, notice)
+    asked, failure = set[int](), ""
+    while True:
+        with _ranking(user, address) as (searcher, ranking):
+            hits, following = ranking.page(limit, cursor, None if patient else MOST_ROUNDS)
+            word, notice = searcher.interpret(address["q"]).word, _notice(searcher)
+        # A spatial relation may have wanted patches that no one has needed before.
+        if not (lacking := [pk for pk in searcher.layouts.lacking if pk not in asked] if searcher.layouts else []):
+            break
+        asked.update(lacking)
+        coming, failure = (0, PATCHES.provide(lacking)) if patient else PATCHES.request(lacking)
+        if coming:
+            notice = UNCHECKED
+            break
+    return Page(with_photos(hits), following, ranking.tagged, word, notice or (failure and f"{UNPLACED} {failure}"))
 
 
 def related(user: User, address: Address) -> list[str]:
@@ -68,7 +82,9 @@ def photo_ids(user: User | None, address: str) -> list[int]:
     wanted, photos = read_address(QueryDict(address)), list[int]()
     cursor: Cursor | None = START
     while cursor is not None:  # Others may search between the rounds.
-        with _ranking(user, wanted, _ALL_AT_ONCE) as (_, ranking):
+        with _ranking(user, wanted, _ALL_AT_ONCE) as (searcher, ranking):
+            if _notice(searcher) == NO_INDEX:  # Some of the hits would pass for all of them.
+                raise OutageError(NO_INDEX)
             hits, cursor = ranking.page(_ALL_AT_ONCE, cursor)
         photos += (hit.photo for hit in hits)
     return list(dict.fromkeys(photos))
@@ -102,8 +118,21 @@ def _ranking(user: User | None, address: Address, round_size: int = 0) -> Iterat
     filters = Filters(address["origin"], address["after"], address["before"], address["regions"], itself)
     # An admin who searches a member's dataset finds what that member would.
     learner = dataset.owner_id if dataset and dataset.owner_id else user.pk if user else None
-    with searcher_for(learner, dataset) as searcher:
+    with _searcher(learner, dataset, address["q"]) as searcher:
         yield searcher, searcher.rank(address["q"], like, filters, address["closest"], round_size)
+
+
+@contextmanager
+def _searcher(learner: int | None, dataset: Dataset | None, text: str) -> Iterator[Searcher]:
+    """A searcher holds up all other searching and tagging, so it is let go while the network reads the query."""
+    with searcher_for(learner, dataset) as searcher:
+        if not (unread := list(filter(searcher.guesser.needs_network, searcher.interpret(text).terms))):
+            yield searcher
+            return
+    for term in unread:
+        searcher.guesser.read(term)
+    with searcher_for(learner, dataset) as searcher:
+        yield searcher
 
 
 def _dataset(user: User | None, name: str | None) -> Dataset | None:
@@ -125,7 +154,7 @@ def _embedding(user: User | None, pk: int) -> np.ndarray:
 
 def _notice(searcher: Searcher) -> str:
     if not searcher.guessing:
-        return NO_MODEL
+        return NO_INDEX if EMBEDDINGS.ready() else NO_MODEL
     count = sum(np.count_nonzero(each.alive.rows) - np.count_nonzero(each.vectors.usable) for each in searcher.shelves)
     these = "1 photo is" if count == 1 else f"{count:,} photos are"
     return f"{these} not in the index, and can be found only by tags, names and captions." if count else ""

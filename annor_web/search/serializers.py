@@ -15,9 +15,12 @@ def _ids(**options: object) -> serializers.ListField:
 class ReasonSerializer(serializers.Serializer):
     text = serializers.CharField(help_text="The word or words of the query; empty for a photo.")
     by = serializers.ChoiceField(
-        [*(match.name.lower() for match in Match if match > 0), "suggestion", "description", "likeness"]
+        [match.name.lower() for match in Match if match > 0]
+        + ["suggestion", "description", "likeness", "regions", "layout"]
     )
     score = serializers.FloatField()
+    via = serializers.CharField(help_text="The narrower word or the synonym by which it matched, or empty.")
+    note = serializers.CharField(help_text="Such as “tiger is a kind of animal”, or empty.")
 
 
 class FoundSerializer(serializers.Serializer):
@@ -46,6 +49,7 @@ class RelatedSerializer(serializers.Serializer):
 class TurnQuerySerializer(serializers.Serializer):
     start = serializers.IntegerField(min_value=0, max_value=10**6, default=0)
     word = serializers.CharField(default=None, max_length=100, help_text="Ask about this word alone.")
+    past = serializers.CharField(default=None, max_length=100, help_text="The word of the turn before.")
 
 
 class TurnSerializer(serializers.Serializer):

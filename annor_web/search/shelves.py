@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import cast
 
 from django.db.models import Q, QuerySet
@@ -13,15 +14,22 @@ from django.db.models import Q, QuerySet
 from annor_web.labelling import regions
 from annor_web.library import access, changes, labels
 from annor_web.library.models import Dataset, Origin, Photo
+from annor_web.library.senses import choices_for
 from annor_web.library.vocabulary import rules
+from annor_web.tagging.drawings import any_drawings
+from annor_web.tagging.generations import serving
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.parts import EMBEDDINGS
-from annor_web.tagging.taggers import tagger
+from annor_web.tagging.taggers import store_of, tagger
 from annotation.methods.auto.embeddings import Embeddings
 from annotation.methods.auto.tagger import AutoTagger
 from annotation.search.guesses import Guesser
+from annotation.search.layouts import Layouts
 from annotation.search.searcher import Searcher
 from annotation.search.shelf import Entry, Match, Shelf
+from indexing.errors import OutageError
+from indexing.patch_index import PatchIndex
+from indexing.stores import open_store
 
 _MATCHES = {origin.value: Match[origin.name] for origin in Origin}
 # A shelf is read afresh once it has this many rows of photos that have changed or gone, and more than of others.
@@ -48,12 +56,18 @@ def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterato
     """Over one dataset, or over all that the learner owns or shares. Nothing changes until the block ends."""
     with _lock:
         method, words = auto(), rules(learner)
+        try:
+            method.embeddings.of_photos([0])
+        except OutageError:
+            method = _without_index()
         datasets = list(access.own_and_shared(learner).defer("exhaustive").order_by("pk"))
         shelves = {each.pk: _catch_up(each, method.embeddings) for each in datasets}
         searched = [shelf for pk, shelf in shelves.items() if dataset is None or pk == dataset.pk]
         with current_labels(learner) as known:
             guesser = Guesser(method, known, [shelves[each.pk] for each in datasets if each.teaches])
-            yield Searcher(searched, guesser, words.aliases, words.hidden, EMBEDDINGS.ready())
+            choices, layouts = choices_for(learner), Layouts(any_drawings, PatchIndex(store_of(serving())))
+            guessing = EMBEDDINGS.ready() and method is not _without_index()
+            yield Searcher(searched, guesser, words.aliases, words.hidden, guessing, choices, layouts)
 
 
 def warm_up() -> None:
@@ -62,7 +76,14 @@ def warm_up() -> None:
         searcher.guesser.tagger.sources(searcher.guesser.labels)
         for shelf in searcher.shelves:
             shelf.spread()
+        searcher.interpret("animal")  # Loads WordNet, and notes which words go together.
     gc.freeze()  # Or every full collection would walk all those labels, during someone's search.
+
+
+@cache
+def _without_index() -> AutoTagger:
+    """Has no embeddings. While the index is down, shelves are filled from it, and so from the records alone."""
+    return AutoTagger(open_store("sqlite://"))
 
 
 def _catch_up(dataset: Dataset, embeddings: Embeddings) -> Shelf:
@@ -82,6 +103,7 @@ def _catch_up(dataset: Dataset, embeddings: Embeddings) -> Shelf:
         kept.shelf.remove([*left, *(entry.photo for entry in entries)])
     kept.shelf.add(entries)
     kept.shelf.exhaustive, kept.revision = frozenset(dataset.exhaustive), dataset.revision
+    kept.shelf.private = dataset.owner_id is not None
     _kept[dataset.pk] = kept
     return kept.shelf
 

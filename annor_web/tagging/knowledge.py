@@ -11,8 +11,10 @@ from annor_web.library import changes
 from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import in_force
 from annor_web.library.models import Dataset
+from annor_web.library.senses import choices_for
+from annor_web.tagging.captions import Captions
 from annor_web.tagging.drawings import drawings, outlined_words
-from annotation.labels import LabelSet
+from annotation.labels import LabelSet, with_captions
 from annotation.lexicon.starter import starter_words
 
 _lock = threading.Lock()
@@ -28,10 +30,12 @@ def current_labels(user_id: int | None) -> Iterator[list[LabelSet]]:
         yield [_catch_up(dataset) for dataset in datasets]
 
 
-def public_words() -> set[str]:
-    """Those that give nothing away: the starter words, and the words of shared datasets."""
+def public_words(captions: bool = False) -> set[str]:
+    """Those that give nothing away: the starter words, and the words of shared datasets and their `captions`."""
     with current_labels(None) as shared:
-        return set(starter_words()).union(*(labels.answered for labels in shared))
+        return set(starter_words()).union(
+            *(labels.answered for labels in (with_captions(shared) if captions else shared))
+        )
 
 
 def _catch_up(dataset: Dataset) -> LabelSet:
@@ -49,6 +53,9 @@ def _catch_up(dataset: Dataset) -> LabelSet:
     for photo in sorted({*known, *covered, *answers}):
         labels.set(photo, answers[photo], photo in covered, outlined.get(photo))
     labels.exhaustive = frozenset(dataset.exhaustive)
+    labels.choices = partial(choices_for, dataset.owner_id)
+    labels.captions = captions = labels.captions if isinstance(labels.captions, Captions) else Captions(dataset)
+    captions.dataset = dataset
 
     for gone in _seen.keys() - set(Dataset.objects.values_list("pk", flat=True)):
         del _seen[gone]

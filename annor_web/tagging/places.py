@@ -10,16 +10,18 @@ from annor_web.library import files
 from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import standing
 from annor_web.library.models import Photo
-from annor_web.tagging import generations, patches
+from annor_web.tagging import generations
+from annor_web.tagging.extras import PATCHES
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.parts import EMBEDDINGS
 from annor_web.tagging.suggestions import learner_for, tags_of
 from annor_web.tagging.taggers import store_of, tagger
 from annotation.labels import LabelSet
 from annotation.methods.base import Suggestion
-from annotation.places.localiser import Localiser, View
+from annotation.places.localiser import Localiser, View, trace
 from annotation.regions.answers import Answer
-from annotation.regions.geometry import to_geojson
+from annotation.regions.geometry import from_geojson, to_geojson
+from annotation.regions.relations import among
 from indexing.errors import AnnorError
 from indexing.geometry import Geometry
 from indexing.networks.dino import shared_dino
@@ -48,6 +50,16 @@ class Places:
     notice: str = ""
 
 
+@dataclass(frozen=True)
+class Related:
+    """`drawn` says that neither outline is a prediction."""
+
+    tag: str
+    other: str
+    relations: list[str]
+    drawn: bool
+
+
 def places_of(photo: Photo, words: Sequence[str], learner: int | None) -> dict[str, Geometry]:
     """The predicted outline of each word that has one, in the photo's pixels. It owes nothing to the photo's regions.
 
@@ -59,22 +71,24 @@ def places_of(photo: Photo, words: Sequence[str], learner: int | None) -> dict[s
             return {}
         scores = dict.fromkeys(words, 0.5)
         if EMBEDDINGS.has(photo):
-            found = tagger().suggest(photo.pk, labels, top=len(words), vocabulary=words)
+            # The tagger leaves out the photo's own answers, but would copy a twin's.
+            apart = [each for each in labels if each.answers.keys().isdisjoint({*without} - {photo.pk})]
+            found = tagger().suggest(photo.pk, apart, top=len(words), vocabulary=words)
             scores |= {each.tag: each.score for each in found}
     # A tag that came with a region would give that region's answer away.
     outlined = set(regions.in_force().filter(photo=photo).values_list("word", flat=True))
     scores |= {word: 1.0 for word, label in standing(photo).items() if label.present and word in {*words} - outlined}
     view = _view(photo)
-    patches.provide(teachers)
+    PATCHES.provide(teachers)
     return _predict(view, scores, learner, without)
 
 
-def tag_places(photo: Photo, viewer: User, method: str) -> Places:
+def tag_places(photo: Photo, viewer: User, method: str, doubtful: bool = True) -> Places:
     """For a person who is waiting: where the photo's tags and suggestions are, from the patches at hand."""
     found, learner = tags_of(photo, viewer, method), learner_for(photo, viewer)
     drawn = Answer([row.outline for row in regions.standing(photo)]).areas
     places = Places([Place(word, to_geojson(shape), drawn=True) for word, shape in drawn.items()])
-    scores = {each.tag: each.score for each in (found.tags + found.maybe)[:MAX_TAGS]}
+    scores = {each.tag: each.score for each in (found.tags + (found.maybe if doubtful else []))[:MAX_TAGS]}
     with current_labels(learner) as labels:
         teachers = _localiser().teachers(labels, scores.keys() - drawn.keys(), [photo.pk])
     if not teachers:
@@ -83,24 +97,35 @@ def tag_places(photo: Photo, viewer: User, method: str) -> Places:
         view = _view(photo)
     except AnnorError as error:
         return replace(places, pending=isinstance(error, SettingUpError), notice=str(error))
-    coming, places.notice = patches.request(teachers)
+    coming, places.notice = PATCHES.request(teachers)
     predicted = _predict(view, scores, learner, [photo.pk])
     places.results += [Place(word, shape, drawn=False) for word, shape in predicted.items() if word not in drawn]
     return replace(places, pending=bool(coming))
+
+
+def tag_relations(photo: Photo, places: Places) -> list[Related]:
+    """Among the first `MAX_TAGS` places. Each of the photo's own regions counts as an object apart."""
+    drawn = {place.tag: place.drawn for place in places.results[:MAX_TAGS]}
+    shapes = [(row.word, row.outline.shape) for row in regions.standing(photo) if row.word in drawn]
+    shapes += [(place.tag, from_geojson(place.geometry)) for place in places.results[:MAX_TAGS] if not place.drawn]
+    pairs = among(shapes, photo.width, photo.height)
+    return [Related(tag, other, found, drawn[tag] and drawn[other]) for (tag, other), found in pairs.items()]
 
 
 def with_places(photo: Decoded, tags: Sequence[Suggestion], labels: Sequence[LabelSet]) -> list[Suggestion]:
     """The tags of a file, each with its outline in pixels or with none."""
     scores, shapes = {each.tag: each.score for each in tags}, {}
     if teachers := _localiser().teachers(labels, scores):
-        patches.provide(teachers)
+        PATCHES.provide(teachers)
         shapes = _localiser().places(View.of(photo), scores, labels)
     return [replace(each, geometry=to_geojson(shapes[each.tag]) if each.tag in shapes else None) for each in tags]
 
 
 def _predict(view: View, scores: Mapping[str, float], learner: int | None, without: list[int]) -> dict[str, Geometry]:
     with current_labels(learner) as labels:
-        return {word: to_geojson(shape) for word, shape in _localiser().places(view, scores, labels, without).items()}
+        courses = _localiser().courses(view, scores, labels, without)
+    # This is the slow part, and every other request for tags waits while the labels are held.
+    return {word: to_geojson(shape) for word, shape in trace(view, scores, courses).items()}
 
 
 def _localiser() -> Localiser:

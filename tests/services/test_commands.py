@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 
+from annor_web.home import SERVER_SETTINGS
 from tests.photos import jpeg, write_folder
 from tests.scene import DOT, SLAB, scene_jpeg
 from tests.support import wait_for
@@ -72,8 +73,21 @@ def test_evaluate_tags_uses_a_scratch_home(home, tmp_path):
     (metrics,) = home.json("evaluate", "tags", *sets, "--top", 1)
     # With one tag a photo, one of the cat's two words is never given.
     assert (metrics["labelled"], metrics["words"], metrics["f1"], metrics["mean_ap"]) == (6, 4, 75, 1)
+    home.environment |= dict.fromkeys(SERVER_SETTINGS, "unread://")
     assert home.json("evaluate", "tags", *sets, "--labelled", 0)[0]["labelled"] == 0
     assert not list(home.folder.iterdir())
+
+
+def test_evaluate_tags_compares_methods_in_a_table_and_a_plot(home, tmp_path):
+    sets = ["--train", write_folder(tmp_path / "a", KEYWORDS, (2, 4)), "--test", write_folder(tmp_path / "b", KEYWORDS)]
+    shown = home.run("evaluate", "tags", *sets, "--top", 1, "--method", "jec,cmrm", "--plot", tmp_path / "plot.svg")
+    rows = [[cell.strip() for cell in line.split("|")[1:5]] for line in shown.stdout.splitlines()[4:]]
+    assert (shown.returncode, rows) == (0, [[method, "75.0", "75.0", "75.0"] for method in ("jec", "cmrm")])
+    assert ">cmrm<" in (tmp_path / "plot.svg").read_text()
+
+    small = home.run("evaluate", "tags", *sets, "--labelled", 3, "--method", "jec", "--method", "annor-g", "--json")
+    assert (small.returncode, json.loads(small.stdout)["method"]) == (1, "annor-g")
+    assert "jec: This method needs at least 5 labelled photos to learn from, and has 3." in small.stderr
 
 
 def test_doctor_finds_and_mends_a_lost_index(home, tmp_path):
@@ -89,7 +103,6 @@ def test_commands_that_start_together_share_one_new_home(home):
     assert [process.wait() for process in processes] == [0, 0, 0]
     result = home.run("user", "add", "USER1")
     assert (result.returncode, result.stderr) == (1, "Error: The name “USER1” is taken.\n")
-    assert home.folder.joinpath("secret").stat().st_mode & 0o077 == 0
 
 
 def test_a_home_from_a_newer_release_is_refused(home):

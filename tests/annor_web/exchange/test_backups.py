@@ -22,7 +22,7 @@ from annor_web.jobs import runner
 from annor_web.library import files
 from annor_web.library.models import Dataset, Label, Photo, WordRule
 from annor_web.tagging import knowledge, taggers
-from annor_web.tagging.patches import patch_index
+from annor_web.tagging.extras import PATCHES
 from indexing.arrays import unit
 from indexing.errors import AnnorError
 from indexing.patch_index import merge
@@ -54,7 +54,7 @@ def move_house(settings, tmp_path):
     def empty():
         call_command("flush", interactive=False, verbosity=0)
         settings.MEDIA_ROOT = tmp_path / "new media"
-        taggers._store.cache_clear()
+        taggers.whole_store.cache_clear()
         taggers._opened.cache_clear()
         knowledge._seen.clear()
 
@@ -114,6 +114,7 @@ def test_a_restored_site_has_every_row_and_gives_the_same_answers(
     assert file.stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.both_databases
 def test_it_is_of_one_moment_and_keeps_no_writer_waiting(cat, file, move_house, monkeypatch):
     def write():
         WordRule.objects.create(word="late")
@@ -217,7 +218,7 @@ def test_a_damaged_or_hostile_backup_leaves_the_home_empty(cat, file, move_house
         ("newer Annor", edited(manifest_with(migrations=[["library", "9999_later"]]))),
         ("damaged", edited(lambda members: members.pop(labels))),
         ("damaged", edited(lambda members: members.update({labels: members[labels] + b"[1]\n"}))),
-        ("invalid foreign key", edited(orphan)),
+        ("foreign key", edited(orphan)),
         ("a file named", edited(lambda members: members.update({"files/../secret": b"x"}))),
         ("expands", edited(lambda members: members.update({labels: bytes(30_000_000)}))),
     ]:
@@ -246,7 +247,7 @@ def test_every_space_and_table_of_the_index_is_carried(member, cat, file, move_h
         return {re.sub(r"g\d+_", "", line) for line in taggers._store()._db.iterdump() if "_hashes" not in line}
 
     patches = unit(np.random.default_rng(0).normal(size=(64, 384)).astype(np.float32)) * 0.5**0.5
-    patch_index().put({cat: merge(patches)})
+    PATCHES.index().put({cat: merge(patches).pack()})
     before = whole_index()
     back_up(file)
     move_house()

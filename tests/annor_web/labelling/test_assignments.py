@@ -57,6 +57,7 @@ def test_quotas_of_photos_and_of_workers(launch, crowd):
     assert [each.take(campaign) for each in crowd] == [None] * 3
 
 
+@pytest.mark.both_databases
 def test_workers_at_once_never_pass_a_quota_or_lose_a_submission(launch):
     workers = [Person(f"w{number}", "worker") for number in range(8)]
     campaign = launch(workers, photos=15, workers_per_photo=3)
@@ -73,6 +74,7 @@ def test_workers_at_once_never_pass_a_quota_or_lose_a_submission(launch):
     assert {(task.free, task.submitted, task.regions.count()) for task in Task.objects.all()} == {(0, 3, 1)}
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="It reads SQLite's query plans.")
 def test_next_scans_no_table(launch, worker):
     campaign = launch([worker], photos=30, photos_per_worker=9, gold_every=2)
     with CaptureQueriesContext(connection) as queries:
