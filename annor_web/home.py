@@ -1,13 +1,20 @@
-"""The folder that holds all of an installation's state."""
+"""The folder that holds whatever an installation does not keep on a server."""
 
 import os
 import secrets
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock
 
 from indexing.atomic import write_whole
+
+# Each of these moves a part out of the home, to a server.
+SERVER_SETTINGS = ("ANNOR_DATABASE_URL", "ANNOR_BROKER_URL", "ANNOR_INDEX_URL", "ANNOR_MEDIA_URL")
+
+
+def leave_servers() -> dict[str, str]:
+    """For scratch work, which must not reach a real installation. Gives the settings that it took away."""
+    return {name: os.environ.pop(name) for name in SERVER_SETTINGS if name in os.environ}
 
 
 def home_folder() -> Path:
@@ -17,15 +24,8 @@ def home_folder() -> Path:
     return home
 
 
-def setup_lock(home: Path) -> FileLock:
-    """Held while a home is being made or migrated, since several commands may start at once."""
-    return FileLock(home / "setup.lock")
-
-
-def secret_key(home: Path) -> str:
-    path = home / "secret"
-    if not path.exists():
-        with setup_lock(home):
-            if not path.exists():
-                write_whole(path, [secrets.token_urlsafe(50).encode()])
+def home_identity(home: Path) -> str:
+    """Tells this home from another at the same path. Call it under the setup lock."""
+    if not (path := home / "identity").exists():
+        write_whole(path, [secrets.token_hex(8).encode()])
     return path.read_text().strip()

@@ -9,6 +9,7 @@ from annor_web.cli import options, output
 from annor_web.cli.evaluate_outlines import outlines
 from annor_web.cli.evaluate_regions import regions
 from annor_web.cli.evaluate_tags import tags
+from annor_web.home import leave_servers
 
 
 @click.group()
@@ -16,7 +17,7 @@ from annor_web.cli.evaluate_tags import tags
 def evaluate(context: click.Context) -> None:
     """Measure quality on labelled photos, in a scratch home. Your library is not touched."""
     os.environ["ANNOR_HOME"] = context.with_resource(TemporaryDirectory(prefix="annor-"))
-    os.environ.pop("ANNOR_INDEX_URL", None)
+    leave_servers()
 
 
 evaluate.add_command(outlines)

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 
+from annor_web.jobs.overview import is_stalled
 from annor_web.library.access import teaching_datasets
 from annor_web.library.models import Photo
 from annor_web.tagging.extras import Extra, examples, extra_of
 from annor_web.tagging.parts import EMBEDDINGS, incompleteness, part_of
 from annor_web.tagging.sightings import prepare_for
 from annotation.methods import DEFAULT_METHOD
+
+WAITING = "Tagging is waiting for a server that is down. You can go on adding tags."
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ def get_ready(method: str, photo: Photo, learner: int) -> Readiness:
     if part.has(photo):
         notice = prepare_for(photo, learner) if method == DEFAULT_METHOD else ""
         return Readiness(True, notice=notice or incompleteness(part, teaching_datasets(learner), labelled=True))
+    if is_stalled(part.kind):
+        return Readiness(False, True, WAITING)
     if part is EMBEDDINGS:  # Its status says why.
         return Readiness(False, pending=not photo.error)
     return Readiness(False, True, "This photo’s keypoints and tiles are not in the index yet.")

@@ -10,13 +10,13 @@ from annor_web.library.labels import standing
 from annor_web.library.models import Label, Photo, Status
 from annor_web.library.vocabulary import rules
 from annor_web.tagging.knowledge import current_labels, public_words
-from annor_web.tagging.readiness import get_ready
+from annor_web.tagging.readiness import WAITING, get_ready
 from annor_web.tagging.wording import suggest
 from annotation.labels import LabelSet
 from annotation.methods import METHODS
 from annotation.methods.auto.choice import WORTH_ASKING
 from annotation.methods.base import Evidence, Suggestion
-from indexing.errors import AnnorError
+from indexing.errors import AnnorError, OutageError
 from indexing.geometry import Geometry
 
 # How many doubtful suggestions to offer.
@@ -98,7 +98,9 @@ def _when_ready(
         if ready.can_answer:
             with current_labels(learner) as known:
                 return ask(known)
-    except AnnorError as error:  # People's tags are still worth showing.
+    except OutageError:  # People's tags are still worth showing.
+        found.notice = WAITING
+    except AnnorError as error:
         found.error = "" if found.pending else str(error)  # Too few examples may be only those that are in so far.
     return None
 

@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 
+from annor_web.home import SERVER_SETTINGS
 from tests.photos import jpeg, write_folder
 from tests.scene import DOT, SLAB, scene_jpeg
 from tests.support import wait_for
@@ -72,6 +73,7 @@ def test_evaluate_tags_uses_a_scratch_home(home, tmp_path):
     (metrics,) = home.json("evaluate", "tags", *sets, "--top", 1)
     # With one tag a photo, one of the cat's two words is never given.
     assert (metrics["labelled"], metrics["words"], metrics["f1"], metrics["mean_ap"]) == (6, 4, 75, 1)
+    home.environment |= dict.fromkeys(SERVER_SETTINGS, "unread://")
     assert home.json("evaluate", "tags", *sets, "--labelled", 0)[0]["labelled"] == 0
     assert not list(home.folder.iterdir())
 
@@ -101,7 +103,6 @@ def test_commands_that_start_together_share_one_new_home(home):
     assert [process.wait() for process in processes] == [0, 0, 0]
     result = home.run("user", "add", "USER1")
     assert (result.returncode, result.stderr) == (1, "Error: The name “USER1” is taken.\n")
-    assert home.folder.joinpath("secret").stat().st_mode & 0o077 == 0
 
 
 def test_a_home_from_a_newer_release_is_refused(home):

@@ -54,7 +54,7 @@ def move_house(settings, tmp_path):
     def empty():
         call_command("flush", interactive=False, verbosity=0)
         settings.MEDIA_ROOT = tmp_path / "new media"
-        taggers._store.cache_clear()
+        taggers.whole_store.cache_clear()
         taggers._opened.cache_clear()
         knowledge._seen.clear()
 
@@ -114,6 +114,7 @@ def test_a_restored_site_has_every_row_and_gives_the_same_answers(
     assert file.stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.both_databases
 def test_it_is_of_one_moment_and_keeps_no_writer_waiting(cat, file, move_house, monkeypatch):
     def write():
         WordRule.objects.create(word="late")
@@ -217,7 +218,7 @@ def test_a_damaged_or_hostile_backup_leaves_the_home_empty(cat, file, move_house
         ("newer Annor", edited(manifest_with(migrations=[["library", "9999_later"]]))),
         ("damaged", edited(lambda members: members.pop(labels))),
         ("damaged", edited(lambda members: members.update({labels: members[labels] + b"[1]\n"}))),
-        ("invalid foreign key", edited(orphan)),
+        ("foreign key", edited(orphan)),
         ("a file named", edited(lambda members: members.update({"files/../secret": b"x"}))),
         ("expands", edited(lambda members: members.update({labels: bytes(30_000_000)}))),
     ]:
