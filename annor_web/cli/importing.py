@@ -1,6 +1,6 @@
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -59,11 +59,11 @@ def import_collection(
     collection: Collection,
     name: str,
     partial: bool,
-    method: str | None = None,
+    methods: Sequence[str] = (),
     embed_only: bool = False,
     **settings: Any,
 ) -> "Report":
-    """For one `method` alone, the model is left out if that can do without it."""
+    """For some `methods` alone, what they can do without is left out of the index."""
     set_up()
     from django.core.exceptions import ObjectDoesNotExist
     from django.db import IntegrityError
@@ -71,15 +71,17 @@ def import_collection(
     from annor_web.exchange.importing.datasets import shared_dataset
     from annor_web.exchange.importing.photos import Report, import_photos
     from annor_web.tagging.parts import EMBEDDINGS, FEATURES, PARTS, Part, part_of
+    from annotation.methods import DEFAULT_METHOD
     from indexing.networks.weights import WeightsError
 
-    parts: list[Part] = [FEATURES] if method and part_of(method) is FEATURES else list(PARTS)
+    everything = not methods or DEFAULT_METHOD in methods  # It knows a copy by its keypoints.
+    parts: list[Part] = [part for part in PARTS if everything or part in map(part_of, methods)]
     parts = [EMBEDDINGS] if embed_only else parts
     try:
         if EMBEDDINGS in parts:
             output.prepare_model()
     except WeightsError as error:
-        if method:
+        if methods:
             raise
         output.note(f"{error} The photos are imported for the ANNOR methods; `auto` takes them up when it can.")
         parts = [FEATURES]
@@ -126,11 +128,11 @@ def _show_preview(opened: "Opened", as_json: bool) -> None:
         "Words": words and f"{len(words):,}: {', '.join(words[:12])}{', …' * (len(words) > 12)}",
         "Regions": found["regions"] and f"{found['regions']:,}, from {_tally(found['shapes'])}",
         "Cannot hold": _tally(found["unsupported"]),
-        "Replaces": found["replaces"]
-        and f"what {found['replaces'][0]}{', …' * (len(found['replaces']) > 1)} said before",
+        "Replaces": found["replaces"] and f"what {_first(found['replaces'])} said before",
         "Skipped": found["skipped"] and f"{len(found['skipped']):,}",
     }
     output.note_skipped(opened.collection.skipped)
+    _note_namesakes(found["namesakes"])
     lines = [f"{name:<12} {value}" for name, value in rows.items() if value]
     output.emit(as_json, found, "\n".join([*lines, "Nothing has been stored."]))
 
@@ -139,6 +141,7 @@ def _show_report(report: "Report", dataset: str, as_json: bool) -> None:
     for file, kept in report.duplicates:
         output.note(f"{file} has the same bytes as {kept}; they are one photo, with the keywords of both.")
     output.note_skipped(report.skipped)
+    _note_namesakes(report.namesakes)
     if report.unsupported:
         output.note(f"Shapes that no region can hold: {_tally(report.unsupported)}.")
     if report.repeated:
@@ -153,6 +156,18 @@ def _show_report(report: "Report", dataset: str, as_json: bool) -> None:
         f"{output.count(report.regions, 'region')} and "
         f"{output.count(report.words, 'word')} into “{dataset}”; skipped {len(report.skipped):,}.",
     )
+
+
+def _note_namesakes(files: list[str]) -> None:
+    if files:
+        output.note(
+            f"{_first(files)}: not taken for a correction of the earlier file of that name, so the labels of both "
+            "stand. A correction lies in a folder of the same name, or comes without photos."
+        )
+
+
+def _first(names: list[str]) -> str:
+    return names[0] + ", …" * (len(names) > 1)
 
 
 def _tally(counts: Mapping[str, int]) -> str:

@@ -1,18 +1,19 @@
 """A stored photo's tags. Suggestions are worked out when asked for, so they always reflect every label."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import TypeVar
 
 from annor_web.accounts.models import User
-from annor_web.jobs.overview import is_stalled
-from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import standing
 from annor_web.library.models import Label, Photo, Status
 from annor_web.library.vocabulary import rules
 from annor_web.tagging.knowledge import current_labels, public_words
-from annor_web.tagging.parts import EMBEDDINGS, NOT_INDEXED_YET, incompleteness, part_of
-from annor_web.tagging.sightings import prepare_for
+from annor_web.tagging.readiness import WAITING, get_ready
 from annor_web.tagging.wording import suggest
+from annotation.labels import LabelSet
+from annotation.methods import METHODS
 from annotation.methods.auto.choice import WORTH_ASKING
 from annotation.methods.base import Evidence, Suggestion
 from indexing.errors import AnnorError, OutageError
@@ -20,7 +21,8 @@ from indexing.geometry import Geometry
 
 # How many doubtful suggestions to offer.
 MAYBE = 5
-WAITING = "Tagging is waiting for a server that is down. You can go on adding tags."
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class PhotoTags:
     maybe: list[Tag] = field(default_factory=list)
     error: str = ""
     notice: str = ""
+    pending: bool = False
 
 
 def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
@@ -52,27 +55,15 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
         rejected=[_answered(label) for label in labels.values() if not label.present],
         error=photo.error if photo.status == Status.FAILED else "",
     )
-    part, learner = part_of(method), learner_for(photo, viewer)
-    if not part.has(photo):
-        found.notice = WAITING if is_stalled(part.kind) else "" if part is EMBEDDINGS else NOT_INDEXED_YET
-        return found
-    try:
-        found.notice = incompleteness(part, teaching_datasets(learner), labelled=True)
-        if part is EMBEDDINGS:
-            found.notice = prepare_for(photo, learner) or found.notice
-        with current_labels(learner) as known:
-            confident = suggest(photo.pk, known, method)
-            best = suggest(photo.pk, known, method, top=len(labels) + len(confident) + 2 * MAYBE)
-    except OutageError:  # People's tags are still worth showing.
-        found.notice = WAITING
-        return found
-    except AnnorError as error:
-        found.error = str(error)
-        return found
 
+    def ask(known: Sequence[LabelSet]) -> tuple[list[Suggestion], list[Suggestion]]:
+        confident = suggest(photo.pk, known, method)
+        return confident, suggest(photo.pk, known, method, top=len(labels) + len(confident) + 2 * MAYBE)
+
+    confident, best = _when_ready(ask, photo, viewer, found) or ([], [])
     if photo.dataset.owner_id is None:
         # Answering a suggestion on a shared photo shows its word to everyone, so private words are not offered.
-        public = public_words().union(rules().aliases.values())
+        public = public_words(METHODS[method].captions).union(rules().aliases.values())
         confident, best = ([each for each in some if each.tag in public] for some in (confident, best))
     settled = {*labels, *photo.exhaustive}
     found.tags += [_suggested(each, photo) for each in confident if each.tag not in settled]
@@ -83,9 +74,35 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
     return found
 
 
+def best_tags(photo: Photo, viewer: User, method: str, top: int) -> PhotoTags:
+    """The method's own view, as if nobody had tagged the photo."""
+    found = PhotoTags(method, [], [], error=photo.error if photo.status == Status.FAILED else "")
+    best = _when_ready(lambda known: suggest(photo.pk, known, method, top), photo, viewer, found)
+    found.tags = [_suggested(each, photo) for each in best or ()]
+    return found
+
+
 def learner_for(photo: Photo, viewer: User) -> int:
     """Whose photos and labels bear on this photo. An admin who opens a member's sees what that member sees."""
     return photo.dataset.owner_id or viewer.pk
+
+
+def _when_ready(
+    ask: Callable[[Sequence[LabelSet]], Answer], photo: Photo, viewer: User, found: PhotoTags
+) -> Answer | None:
+    """If the method cannot answer, or not in full, `found` is told why."""
+    learner = learner_for(photo, viewer)
+    try:
+        ready = get_ready(found.method, photo, learner)
+        found.notice, found.pending = ready.notice, ready.pending
+        if ready.can_answer:
+            with current_labels(learner) as known:
+                return ask(known)
+    except OutageError:  # People's tags are still worth showing.
+        found.notice = WAITING
+    except AnnorError as error:
+        found.error = "" if found.pending else str(error)  # Too few examples may be only those that are in so far.
+    return None
 
 
 def _answered(label: Label) -> Tag:

@@ -68,6 +68,19 @@ _ENDINGS = tuple(dict.fromkeys(ending for _, endings, _ in READERS for ending in
 _SCANNED = _ENDINGS + CLASS_ENDINGS
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A large file is millions of objects and no cycles, which the garbage collector would walk again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def read_collection(path: Path, options: ReadOptions | None = None, progress: Progress | None = None) -> Collection:
     """A folder with every label file in it, one label file with the photos that it lists, or one photo.
 
@@ -165,27 +178,14 @@ def _read_chosen(path: Path, options: ReadOptions) -> Reading:
     if above and not found.photos:
         found, files = scan(root := above[0], _SCANNED)
     name = printable(path.relative_to(root))
-    reading = Reading(Collection(found.photos), files | {name: path}, options)
+    reading = Reading(Collection(found.photos, folder=found.folder), files | {name: path}, options)
     if not _read(LabelFile(reading, name, chosen=True)):
         kinds = dict.fromkeys(kind for kind, endings, _ in READERS if name.lower().endswith(endings))
         raise FormatError(f"{printable(path)} is not a label file in a known format ({', '.join(kinds)}).")
-    reading.found.photos = [photo for photo in found.photos if photo.name in reading.listed]
+    reading.found.photos = [photo for photo in found.photos if photo.said]
     return reading
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """A large file is millions of objects and no cycles, which the garbage collector would walk again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_without_collecting()
 def _read(file: LabelFile) -> bool:
     reading = file.reading
     if file.name.lower().endswith((".json", ".xml", ".csv", ".tsv")) and not file.path.stat().st_size:
@@ -217,7 +217,7 @@ def _finish(reading: Reading, progress: Progress | None) -> None:
     splits = split_parents([photo.name for photo in found.photos]) if options.folder_names else set()
     for done, photo in enumerate(found.photos, len(reading.files) + 1):
         words, details = reading.embedded(photo)
-        photo.details = photo.details.over(details)
+        photo.details = photo.stated.over(details)
         for word in words + (folder_keywords(photo.name, splits) if options.folder_names else []):
             if word not in photo.keywords:
                 photo.keywords.append(word)

@@ -6,11 +6,15 @@ from functools import cache
 
 import numpy as np
 
+from annotation.lexicon.choices import NO_CHOICES, Choices
 from annotation.search.catalogue import UNFILTERED, Catalogue, Filters
 from annotation.search.guesses import Guess, Guesser, likeness
+from annotation.search.kin import Kin, kin_of
+from annotation.search.layouts import Layouts
 from annotation.search.ranking import Ranking
 from annotation.search.shelf import Shelf
 from annotation.search.terms import Lexicon, Meaning, Term
+from annotation.taxonomy import taxonomy_of
 
 LIKE = Term("", guess="likeness")
 
@@ -19,7 +23,8 @@ LIKE = Term("", guess="likeness")
 class Searcher:
     """Nothing may change the shelves, or the guesser's labels, while it is in use.
 
-    Unless `guessing`, words match by the records alone, which needs no network.
+    Unless `guessing`, words match by the records alone, which needs no network. Without `layouts`, a spatial
+    relation is only a description.
     """
 
     shelves: Sequence[Shelf]
@@ -27,6 +32,8 @@ class Searcher:
     aliases: Mapping[str, str] = field(default_factory=dict)
     hidden: frozenset[str] = frozenset()
     guessing: bool = True
+    choices: Choices = NO_CHOICES
+    layouts: Layouts | None = None
 
     def interpret(self, text: str) -> Meaning:
         # A word means the same in one dataset as in all that teach, so a filter only ever narrows the hits.
@@ -36,7 +43,10 @@ class Searcher:
         def spellings(word: str) -> set[str]:
             return set().union(*(shelf.spellings(word) for shelf in shelves))
 
-        meaning = Lexicon(spellings, self.aliases, self.hidden).interpret(text)
+        def kin(word: str) -> Kin:
+            return kin_of(word, taxonomy_of(self.guesser.labels, self.choices), shelves, self.hidden)
+
+        meaning = Lexicon(spellings, self.aliases, self.hidden, kin).interpret(text)
         return meaning if self.guessing else meaning.without_guesses()
 
     def rank(
@@ -56,4 +66,10 @@ class Searcher:
             made = likeness(like) if like is not None and term is LIKE else self.guesser(term)
             return replace(made, cut_off=-1) if closest and term not in meaning.excluded else made
 
-        return Ranking(Catalogue(self.shelves, filters), meaning, guess, round_size)
+        catalogue = Catalogue(self.shelves, filters)
+        if self.layouts and any(term.relation for term in meaning.terms):
+            from annotation.search.arrangement import ArrangedRanking, Arrangements  # Only these need OpenCV.
+
+            checks = Arrangements(self.layouts, self.guesser.shelves)
+            return ArrangedRanking(catalogue, meaning, guess, round_size, checks)
+        return Ranking(catalogue, meaning, guess, round_size)

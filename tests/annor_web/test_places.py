@@ -4,7 +4,7 @@ from annor_web.jobs import runner
 from annor_web.jobs.models import Job
 from annor_web.library import files
 from annor_web.library.models import Photo
-from annor_web.tagging import knowledge, patches
+from annor_web.tagging import extras, knowledge
 from annor_web.tagging import reindex as reindexing
 from annor_web.tagging.places import places_of
 from indexing.networks.dino import shared_dino
@@ -107,24 +107,24 @@ def test_other_requests_for_tags_need_not_wait_while_outlines_are_traced(member,
 def test_tagging_without_regions_makes_no_patches(member, shared):
     shared({"cat": "pet", "coffee": "drink"})
     assert "pet" in member.tags(member.upload("cat", 1))
-    assert not Job.objects.filter(kind=patches.KIND).exists()
+    assert not Job.objects.filter(kind=extras.KIND).exists()
 
 
 def test_patches_follow_a_reindex_and_a_deletion(member, pair):
     upload(member, (), "brick")
     before = answer(member, pair[1])
     assert reindexing.rebuild().switched
-    assert patches.patch_index().indexed() == set(pair)
+    assert extras.PATCHES.index().indexed() == set(pair)
     assert answer(member, pair[1]) == before
     member.delete(f"/api/v1/photos/{pair[0]}")
     assert not places(member, pair[1])
     member.delete("/api/v1/bin")
     runner.drain()
-    assert patches.patch_index().indexed() == {pair[1]}
+    assert extras.PATCHES.index().indexed() == {pair[1]}
 
 
 def test_a_request_leaves_most_photos_to_the_workers(member, pair, monkeypatch):
-    monkeypatch.setattr(patches, "AT_ONCE", 0)
+    monkeypatch.setattr(extras, "AT_ONCE", 0)
     draw(member, upload(member, TAUGHT, "brick"), TAUGHT[0])
     assert "still being read" in member.photo(pair[1])["notice"]
     assert answer(member, pair[1])["pending"]
@@ -139,7 +139,7 @@ def test_a_teacher_whose_file_is_lost_is_named_once_and_the_rest_still_teach(mem
     for _ in range(2):
         found = answer(member, pair[1])
         assert (len(found["results"]), found["pending"], "missing" in found["notice"]) == (1, False, True)
-    assert Job.objects.filter(kind=patches.KIND, subject=lost).count() == 1
+    assert Job.objects.filter(kind=extras.KIND, subject=lost).count() == 1
 
 
 def test_without_the_weights_tags_still_come_and_the_cause_is_given(member, monkeypatch, tmp_path):

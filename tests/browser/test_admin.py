@@ -82,3 +82,21 @@ def test_an_admin_merges_words_moves_photos_reindexes_and_changes_a_role(owner, 
     for path in ("datasets", "words", "people", "jobs", "quality", "bin"):
         owner.goto(f"{site.url}/{path}")
         assert owner.evaluate("document.documentElement.scrollWidth") <= 380, path
+
+
+def test_an_admin_arranges_the_word_tree(owner, site):
+    def send(text):
+        owner.set_input_files("#hierarchy input", {"name": "words.csv", "mimeType": "text/csv", "buffer": text})
+        press(owner, "Import")
+
+    owner.goto(f"{site.url}/words/tree")
+    send(b"parent,child\nyard,crane\ncrane,yard")
+    expect(owner.locator("#hierarchy .error")).to_contain_text("cycle")
+    send(b"parent,child\nyard,crane\nmarsh,egret")
+    owner.get_by_role("link", name="crane", exact=True).drag_to(owner.locator("[data-word=egret]"))
+    expect(owner.locator("[data-word=egret] + li")).to_contain_text("crane")
+    owner.get_by_role("link", name="crane", exact=True).click()
+    owner.get_by_label("lifting device").check()
+    press(owner, "Save sense")
+    press(owner, "Let Annor choose")
+    expect(owner.locator("#place legend")).to_contain_text("going by")

@@ -48,7 +48,7 @@ class School:
         outlined = {each.word: photo for each in outlines}
         self.drawings[photo] = Drawing(WIDTH, HEIGHT, outlines, outlined if whole else ())
         self.images[photo] = scene(*things, ground=ground)
-        self.localiser.index.put({photo: pieces(things, ground)})
+        self.localiser.index.put({photo: pieces(things, ground).pack()})
         answers = dict.fromkeys([*outlined, *words], True) | dict.fromkeys(absent, False)
         self.labels.set(photo, answers, outlined=outlined)
         return photo
