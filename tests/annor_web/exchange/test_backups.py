@@ -244,7 +244,7 @@ def test_a_backup_cannot_make_the_site_serve_some_other_file(member, cat, file, 
 def test_every_space_and_table_of_the_index_is_carried(member, cat, file, move_house):
     def whole_index():
         """Less the number of its generation, and the hash functions, which are drawn when first needed."""
-        return {re.sub(r"g\d+_", "", line) for line in taggers._store()._db.iterdump() if "_hashes" not in line}
+        return {re.sub(r"g\d+_", "", line) for line in taggers.whole_store()._db.iterdump() if "_hashes" not in line}
 
     patches = unit(np.random.default_rng(0).normal(size=(64, 384)).astype(np.float32)) * 0.5**0.5
     PATCHES.index().put({cat: merge(patches).pack()})
