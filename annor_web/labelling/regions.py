@@ -55,10 +55,6 @@ def version_of(rows: Iterable[Region]) -> str:
     return hashlib.sha256(str([row.pk for row in rows]).encode()).hexdigest()[:16]
 
 
-def import_regions(photo: Photo, outlines: Sequence[Outline], source: str = "") -> None:
-    import_all({(photo, source): outlines})
-
-
 @transaction.atomic
 def import_all(given: Mapping[tuple[Photo, str], Sequence[Outline]]) -> None:
     """By photo and source, for photos of one dataset. What a source with a name no longer gives is withdrawn.

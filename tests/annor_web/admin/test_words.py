@@ -3,7 +3,7 @@ import pytest
 from annor_web.jobs import runner
 from annor_web.jobs.models import Job
 from annor_web.labelling.models import Campaign, Region
-from annor_web.labelling.regions import import_regions
+from annor_web.labelling.regions import import_all
 from annor_web.library import respelling
 from annor_web.library.models import Dataset, Label, Photo
 from annotation.regions.answers import Outline
@@ -24,7 +24,7 @@ def test_a_rename_keeps_who_said_what_and_when_and_outlasts_an_import(admin, mem
     cat, coffee = (pk for _, pk in sorted(shared(keywords).items()))
     member.answer(coffee, "kity", False)
     outlines = [Outline.from_json(region("kity", box=False))]
-    import_regions(Photo.objects.get(pk=cat), outlines, "file")
+    import_all({(Photo.objects.get(pk=cat), "file"): outlines})
 
     def rows():
         return [list(model.objects.order_by("pk").values()) for model in (Label, Region)]
@@ -35,7 +35,7 @@ def test_a_rename_keeps_who_said_what_and_when_and_outlasts_an_import(admin, mem
     assert {"kity", "quorvex"} & member.tags(member.upload("cat", 1)).keys() == {"quorvex"}
 
     shared(keywords)
-    import_regions(Photo.objects.get(pk=cat), outlines, "file")
+    import_all({(Photo.objects.get(pk=cat), "file"): outlines})
     assert rows() == expected
     shared(keywords, name="another")
     assert [each.exhaustive for each in Dataset.objects.filter(owner=None)] == [["drink", "quorvex"]] * 2

@@ -8,7 +8,7 @@ from annor_web.exchange.importing.photos import import_photos
 from annor_web.jobs import runner
 from annor_web.labelling import leases
 from annor_web.labelling.models import Assignment, Region, Submission, Task
-from annor_web.labelling.regions import import_regions
+from annor_web.labelling.regions import import_all
 from annor_web.library.models import Label, Photo
 from annor_web.tagging.drawings import drawings
 from annotation.formats.registry import read_collection
@@ -25,7 +25,7 @@ def golden(herd, launch):
 
     def start(workers, **settings):
         for photo in herd(4):
-            import_regions(photo, [Outline("cow", box(10, 10, 50, 50))])
+            import_all({(photo, ""): [Outline("cow", box(10, 10, 50, 50))]})
         return launch(workers, photos=6, gold_photos=4, gold_every=2, **settings)
 
     return start
@@ -71,7 +71,7 @@ def test_closing_settles_photos_that_are_short_of_their_quota(admin, launch, wor
 @pytest.mark.parametrize("body", [{"regions": [BAD]}, {"regions": [], "absent": ["cow"]}])
 def test_consensus_never_overwrites_imported_regions(admin, herd, launch, worker, body):
     (photo,) = herd(1)
-    import_regions(photo, [Outline("cow", box(10, 10, 50, 50))])
+    import_all({(photo, ""): [Outline("cow", box(10, 10, 50, 50))]})
     assignment = worker.take(launch([worker], photos=0))
     assert worker.call("post", f"/assignments/{assignment['id']}/submit", **body).status_code == 200
     assert (summary(admin.regions(photo.pk)), "cow" in admin.tags(photo.pk)) == (summary([GOOD]), True)
@@ -314,6 +314,6 @@ def test_a_corrected_coco_file_replaces_its_own_regions_only(admin, tmp_path):
 )
 def test_the_campaign_page_says_when_workers_get_too_little_gold_to_be_paused(admin, herd, launch, chosen, warned):
     for photo in herd(3):
-        import_regions(photo, [Outline("cow", box(10, 10, 50, 50))])
+        import_all({(photo, ""): [Outline("cow", box(10, 10, 50, 50))]})
     campaign = launch(min_accuracy=0.5, **chosen)
     assert (b"only after three gold photos" in admin.get(f"/campaigns/{campaign}").content) == warned
