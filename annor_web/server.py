@@ -51,7 +51,7 @@ def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
         trusted_proxy_headers={"x-forwarded-for", "x-forwarded-proto"} if settings.PROXY else set(),
         ident="annor",
     )
-    for each in (signal.SIGTERM, signal.SIGHUP):
+    for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(each, lambda *_: sys.exit())
     with Workers(min(cores(), 2) if workers is None else workers):
         welcome = f"Annor is at {address}/  (data in {settings.HOME}; Ctrl+C stops it)"

@@ -22,6 +22,7 @@ from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.parts import EMBEDDINGS
 from annor_web.tagging.taggers import store_of, tagger
 from annotation.methods.auto.embeddings import Embeddings
+from annotation.methods.auto.neighbourhood import profile
 from annotation.methods.auto.tagger import AutoTagger
 from annotation.search.guesses import Guesser
 from annotation.search.layouts import Layouts
@@ -73,10 +74,14 @@ def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterato
 def warm_up() -> None:
     """Read the shared datasets now, so that the first search does not wait for that."""
     with searcher_for(None) as searcher:
-        searcher.guesser.tagger.sources(searcher.guesser.labels)
+        method, known = searcher.guesser.tagger, searcher.guesser.labels
+        words = sorted({word for each in known for word in each.present})
+        profile(method.sources(known), words, None)
         for shelf in searcher.shelves:
             shelf.spread()
         searcher.interpret("animal")  # Loads WordNet, and notes which words go together.
+    if searcher.guessing:
+        method.meanings(words)
     gc.freeze()  # Or every full collection would walk all those labels, during someone's search.
 
 

@@ -29,13 +29,13 @@ POOLED = 0.3
 class Guess:
     """Matching photos lie far along `direction`. `scores` takes their embeddings.
 
-    Given a photo and a row with its embedding, `via` names the narrower word that it seems to show, if any.
+    Given photos and their embeddings, `via` names the narrower word that each seems to show, if any.
     """
 
     direction: np.ndarray
     scores: Callable[[np.ndarray], np.ndarray]
     cut_off: float
-    via: Callable[[int, np.ndarray], str] = lambda photo, vector: ""
+    via: Callable[[Sequence[int], np.ndarray], list[str]] = lambda photos, vectors: [""] * len(photos)
 
     @property
     def sure(self) -> float:
@@ -58,8 +58,7 @@ class Guesser:
         if term.guess == "description":
             text = self.tagger.embeddings.of_text(term.text)
             return Guess(text, partial(described, text), DESCRIBED)
-        # A complete dataset shows how its owner uses the word, which says more than WordNet does.
-        if not term.kin or any(term.text in each.exhaustive for each in self.labels):
+        if not self._by_kinds(term):
             model = self.model(term.text)
             return Guess(model.direction, model.scores, self.cut_off(term.text, model))
         taught = [word for word in term.kin.tags if any(each.present[word] for each in self.labels)]
@@ -68,7 +67,9 @@ class Guesser:
         return Guess(model.direction, model.scores, cut_off, Kinds(self.tagger, self.labels, taught, term.kin.starters))
 
     def needs_network(self, term: Term) -> bool:
-        return term.guess == "description" or (term.guess == "suggestion" and term.text not in self.tagger.meanings)
+        if term.guess != "suggestion":
+            return term.guess == "description"
+        return term.text not in self.tagger.meanings and not (term.kin.starters and self._by_kinds(term))
 
     def read(self, term: Term) -> None:
         """Do the network's part of a guess ahead of it. This uses no label and no shelf."""
@@ -86,6 +87,10 @@ class Guesser:
         prior = Prior([pooled(word, starters, meanings)] if starters else meanings([word]), meanings)
         about = [each for each in self.labels if any(each.answered[w] or w in each.exhaustive for w in words)]
         return WordModel(prior, word, self.tagger.sources(about), self._spread, tags) if about else WordModel(prior)
+
+    def _by_kinds(self, term: Term) -> bool:
+        # A complete dataset shows how its owner uses the word, which says more than WordNet does.
+        return bool(term.kin) and not any(term.text in each.exhaustive for each in self.labels)
 
     @cached_property
     def _spread(self) -> Spread:

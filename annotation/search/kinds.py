@@ -37,12 +37,15 @@ class Kinds:
     ) -> None:
         self._tagger, self._labels, self._words = tagger, labels, list(dict.fromkeys([*tags, *others]))
 
-    def __call__(self, photo: int, vector: np.ndarray) -> str:
+    def __call__(self, photos: Sequence[int], vectors: np.ndarray) -> list[str]:
         if not self._words:
-            return ""
+            return [""] * len(photos)
         prior, examples = self._known
-        odds = prior.logits(vector)[0] + LIKENESS * np.maximum(examples @ centred(vector[0]) - UNLIKE, 0)
-        likely = (self._words[place] for place in np.argsort(-odds) if odds[place] > 0)
+        odds = prior.logits(vectors) + LIKENESS * np.maximum(centred(vectors) @ examples.T - UNLIKE, 0)
+        return [self._likeliest(photo, row) for photo, row in zip(photos, odds, strict=True)]
+
+    def _likeliest(self, photo: int, odds: np.ndarray) -> str:
+        likely = (self._words[place] for place in np.argsort(-odds)[: np.count_nonzero(odds > 0)])
         return next((word for word in likely if all(each.says(photo, word) is not False for each in self._labels)), "")
 
     @cached_property

@@ -62,6 +62,7 @@ class Ranking:
         said = {term: self._said(term) for term in meaning.terms}
         self._matches = {term: matches for term, (matches, _) in said.items()}
         self._through = {term: places for term, (_, places) in said.items() if places is not None}
+        self._kinds: dict[tuple[Term, int], str] = {}
         everything = np.full(len(catalogue.photos), Match.CORRECTION, np.int8)
         weakest = (reduce(np.minimum, map(self._matches.__getitem__, each), everything) for each in meaning.readings)
         self._settled = reduce(np.maximum, weakest)
@@ -85,6 +86,7 @@ class Ranking:
             rows, more = self._to_guess(cursor.round) if cursor.guessing else self._from_records(cursor.round)
             scores, fit, order, promising = self._judge(rows, cursor.guessing)
             taken = order[cursor.place :][: limit - len(hits)]
+            self._name_kinds(rows[taken], cursor.guessing)
             hits += [self._hit(rows, scores, fit, index) for index in taken]
             if cursor.place + len(taken) < len(order):
                 cursor = cursor._replace(place=cursor.place + len(taken))
@@ -170,9 +172,19 @@ class Ranking:
         by = match.name.lower() if match else str(term.guess)
         return Reason(term.text, by, score, via, via and term.kin.note(via, term.text))
 
+    def _name_kinds(self, rows: np.ndarray, guessing: bool) -> None:
+        """For a page's hits at once, which costs little more than for one."""
+        for term in {term for reading in self._meaning.readings for term in reading if guessing and term.kin}:
+            guessed = rows[(self._matches[term][rows] == Match.UNKNOWN) & self._catalogue.embedded[rows]]
+            if term.guess and len(guessed):
+                names = self._guess(term).via(
+                    self._catalogue.photos[guessed].tolist(), self._catalogue.vectors(guessed)
+                )
+                self._kinds.update(((term, row), name) for row, name in zip(guessed.tolist(), names, strict=True))
+
     def _via(self, term: Term, row: int) -> str:
-        if term.kin and self._matches[term][row] == Match.UNKNOWN:
-            return self._guess(term).via(int(self._catalogue.photos[row]), self._catalogue.vectors(np.array([row])))
+        if self._matches[term][row] == Match.UNKNOWN:
+            return self._kinds.get((term, row), "")
         place = self._through[term][row] if term in self._through else -1
         return term.kin.tags[place] if place >= 0 else ""
 

@@ -34,8 +34,14 @@ class Searcher:
     guessing: bool = True
     choices: Choices = NO_CHOICES
     layouts: Layouts | None = None
+    _meanings: dict[str, Meaning] = field(default_factory=dict, init=False)
 
     def interpret(self, text: str) -> Meaning:
+        if text not in self._meanings:
+            self._meanings[text] = self._interpret(text)
+        return self._meanings[text]
+
+    def _interpret(self, text: str) -> Meaning:
         # A word means the same in one dataset as in all that teach, so a filter only ever narrows the hits.
         shelves = {*self.shelves, *self.guesser.shelves}
 

@@ -60,10 +60,12 @@ class CopyFinder:
 
         With neither, no keypoints are computed.
         """
+        # Only its parts are read: a worker may be in the midst of storing the rest.
+        stored = None if isinstance(photo, Image.Image) else self.index.parts([photo]).get(photo)
         if isinstance(photo, Image.Image):
             mine = sketch(photo)
-        elif stored := self.index.parts([photo]):
-            mine = stored[photo].sketch
+        elif stored:
+            mine = stored.sketch
         else:
             return []
         candidates = {
@@ -71,7 +73,7 @@ class CopyFinder:
             for other, parts in self.index.parts(sorted({*alike(layout(mine)), *suspects})).items()
             if other in suspects or agreement(mine, parts.sketch, np.eye(3)) >= _FILTERED
         }
-        return _verified(self.index.description(photo).parts, candidates) if candidates else []
+        return _verified(stored or self.index.description(photo).parts, candidates) if candidates else []
 
 
 def _verified(query: Parts, candidates: Mapping[int, Parts]) -> list[Copy]:

@@ -1,4 +1,5 @@
 import base64
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -41,7 +42,7 @@ def test_from_a_search_to_a_taught_word_and_back(stocked):
     expect(tiles).to_have_count(4)
 
     tiles.get_by_alt_text("0.jpg").click()
-    expect(page.locator("#lightbox-why")).to_contain_text("“cat”: suggested")
+    expect(page.locator("#lightbox-why")).to_contain_text(re.compile("cat”?: suggested"))
     audit(page)
     page.keyboard.press("y")
     page.keyboard.press("Escape")

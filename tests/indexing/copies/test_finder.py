@@ -9,6 +9,7 @@ from skimage import data
 
 from annotation.evaluation.edits import EDITS
 from indexing.copies.finder import CopyFinder
+from indexing.features.description import SPREADS
 from indexing.photos.decode import decode
 from indexing.photos.samples import sample_path
 from indexing.stores import open_store
@@ -111,3 +112,11 @@ def test_different_pages_of_text_are_not_copies():
     finder.index.add({seed: page(seed) for seed in range(6)})
     assert [finder.find(seed) for seed in range(6)] == [[]] * 6
     assert [copy.photo for copy in finder.find(page(3).reduce(2))] == [3]
+
+
+def test_a_glance_works_while_the_photo_is_half_stored():
+    finder = CopyFinder(store := open_store("sqlite://"))
+    finder.index.add({1: COFFEE, 2: EDITS["sepia"](COFFEE)})
+    for kind in SPREADS:
+        store.delete(f"annor_{kind}", [1])
+    assert [copy.photo for copy in finder.glance(1, lambda _: [2], [])] == [2]
