@@ -5,9 +5,9 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from annor_web.api.fields import MAX_ID, an_id
 from annor_web.exchange.importing.uploads import check_names
 from annor_web.exchange.models import Export, Import, Transfer
-from annor_web.library.serializers import MAX_ID
 from annotation.formats.registry import WRITERS
 
 OPTIONS = ["dataset", "partial", "in_place", "folder_names", "keyword_column"]
@@ -103,7 +103,7 @@ class ExportSerializer(TransferSerializer):
 
 class SelectionSerializer(serializers.Serializer):
     dataset = serializers.CharField(required=False, help_text="A name.")
-    campaign = serializers.IntegerField(required=False, min_value=1, max_value=MAX_ID, help_text="An id.")
+    campaign = an_id(required=False, help_text="An id.")
     search = serializers.CharField(
         required=False, allow_blank=True, max_length=20_000, help_text="A search's query string, such as `q=beach`."
     )

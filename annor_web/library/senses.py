@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Count, F, Max, Q, QuerySet
 
 from annor_web.library.models import WordChoice
+from annor_web.threads import batches
 from annotation.lexicon.choices import Choices
 from annotation.lexicon.hierarchy import cycle_in
 from annotation.lexicon.wordnet import reach
@@ -22,9 +23,8 @@ def choices_for(user_id: int | None) -> Choices:
 @transaction.atomic
 def store(owner: int | None, field: str, values: Mapping[str, str | None]) -> None:
     """Set the `sense` or the `parent` of words. None leaves it to Annor again."""
-    rows, words = WordChoice.objects.filter(owner=owner, field=field), list(values)
-    for start in range(0, len(words), 500):
-        rows.filter(word__in=words[start : start + 500]).delete()
+    for words in batches(values, 500):
+        WordChoice.objects.filter(owner=owner, field=field, word__in=words).delete()
     chosen = ((word, value) for word, value in values.items() if value is not None)
     WordChoice.objects.bulk_create(
         WordChoice(word=word, field=field, value=value, owner_id=owner) for word, value in chosen

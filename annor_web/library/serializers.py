@@ -2,11 +2,10 @@
 
 from rest_framework import serializers
 
+from annor_web.api.fields import ids
 from annor_web.library import details, files
 from annor_web.library.models import Dataset, Origin, Photo
 from annotation.methods import DEFAULT_METHOD, METHODS
-
-MAX_ID = 2**63 - 1
 
 
 class DatasetSerializer(serializers.ModelSerializer):
@@ -102,9 +101,7 @@ class UploadSerializer(serializers.Serializer):
 
 class PhotoFilterSerializer(serializers.Serializer):
     dataset = serializers.CharField(required=False, help_text="A name. By default, your own and the shared.")
-    id = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=MAX_ID), required=False, max_length=500
-    )
+    id = ids(required=False)
 
 
 class AnswerSerializer(serializers.Serializer):

@@ -24,7 +24,7 @@ from annotation.search.advice import related_words
 from annotation.search.catalogue import Filters
 from annotation.search.ranking import MOST_ROUNDS, START, Cursor, Hit, Ranking, Reason
 from annotation.search.searcher import Searcher
-from indexing.errors import AnnorError, NotIndexedError, OutageError
+from indexing.errors import AnnorError, OutageError
 from indexing.networks.weights import WeightsError
 
 Address = Mapping[str, Any]  # What `AddressSerializer` gives.
@@ -147,9 +147,7 @@ def _dataset(user: User | None, name: str | None) -> Dataset | None:
 
 def _embedding(user: User | None, pk: int) -> np.ndarray:
     photos = access.visible_photos(user) if user else Photo.objects.filter(dataset__owner=None)
-    if (vector := auto().embeddings.of_photos([get_object_or_404(photos, pk=pk).pk]).get(pk)) is None:
-        raise NotIndexedError
-    return vector
+    return auto().vector(get_object_or_404(photos, pk=pk).pk)
 
 
 def _notice(searcher: Searcher) -> str:

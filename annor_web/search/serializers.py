@@ -2,14 +2,9 @@
 
 from rest_framework import serializers
 
-from annor_web.library.serializers import MAX_ID, PhotoSerializer
-from annor_web.search.address import MAX_HITS
+from annor_web.api.fields import MAX_IDS, an_id, ids
+from annor_web.library.serializers import PhotoSerializer
 from annotation.search.shelf import Match
-
-
-def _ids(**options: object) -> serializers.ListField:
-    each = serializers.IntegerField(min_value=1, max_value=MAX_ID)
-    return serializers.ListField(child=each, max_length=MAX_HITS, default=list, **options)  # type: ignore[arg-type]
 
 
 class ReasonSerializer(serializers.Serializer):
@@ -60,8 +55,8 @@ class TurnSerializer(serializers.Serializer):
 
 class LessonSerializer(serializers.Serializer):
     tag = serializers.CharField(max_length=300)
-    present = _ids(help_text="Photos that have the tag.")
-    absent = _ids(help_text="Photos that do not.")
+    present = ids(default=list, help_text="Photos that have the tag.")
+    absent = ids(default=list, help_text="Photos that do not.")
 
     def validate(self, lesson: dict) -> dict:
         if set(lesson["present"]) & set(lesson["absent"]):
@@ -70,9 +65,7 @@ class LessonSerializer(serializers.Serializer):
 
 
 class LabelsSerializer(serializers.Serializer):
-    labels = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=MAX_ID), max_length=2 * MAX_HITS
-    )
+    labels = serializers.ListField(child=an_id(), max_length=2 * MAX_IDS)
 
 
 class TaughtSerializer(LabelsSerializer):

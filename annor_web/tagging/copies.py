@@ -9,6 +9,7 @@ from PIL import Image
 from annor_web.library.models import Dataset, Photo
 from annor_web.tagging import generations
 from annor_web.tagging.taggers import store_of
+from annor_web.threads import batches
 from indexing.geometry import Geometry, to_pixels
 
 _IDS_A_QUERY = 10_000
@@ -29,9 +30,8 @@ def find_copies(query: Image.Image | int, datasets: QuerySet[Dataset], top: int)
     photos = Photo.objects.filter(dataset__in=datasets)
 
     def allowed(ids: Collection[int]) -> Iterable[int]:
-        ordered = list(ids)
-        for start in range(0, len(ordered), _IDS_A_QUERY):
-            yield from photos.filter(pk__in=ordered[start : start + _IDS_A_QUERY]).values_list("pk", flat=True)
+        for batch in batches(ids, _IDS_A_QUERY):
+            yield from photos.filter(pk__in=batch).values_list("pk", flat=True)
 
     copies = CopyFinder(store_of(generations.serving())).find(query, allowed, top)
     found = photos.select_related("dataset").in_bulk([copy.photo for copy in copies])

@@ -22,6 +22,7 @@ from annor_web.tagging.files import warm_up
 from annor_web.tagging.models import Measurement
 from annor_web.tagging.parts import EMBEDDINGS
 from annor_web.tagging.taggers import tagger
+from annor_web.threads import batches
 from annotation.evaluation.partial import word_qualities
 from annotation.labels import LabelSet
 from annotation.methods.auto.choice import CONFIDENT
@@ -58,9 +59,9 @@ def measure(user_id: int | None, progress: Callable[[int, int], object] = lambda
     words = [word for word, _ in examples.most_common() if word not in hidden][:MOST_WORDS]
     if len(folds) < MIN_PHOTOS or not words:
         raise AnnorError(f"It takes at least {MIN_PHOTOS} tagged photos, in datasets that teach, to measure anything.")
-    for start in range(0, len(words), 10):
+    for batch in batches(words, 10):
         progress(0, 0)
-        warm_up(words[start : start + 10])
+        warm_up(batch)
 
     rows, began = [], time.thread_time()
     for done, (photo, known, rest) in enumerate(_held_out(sets, folds)):

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annor_web.admin import bins
-from annor_web.admin.api import fields
+from annor_web.api import fields
 from annor_web.api.requests import user_of, validated
 from annor_web.jobs.progress import restfully
 from annor_web.library import access, erasure, files, removal

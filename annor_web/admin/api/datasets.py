@@ -8,7 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annor_web.admin.api import fields
+from annor_web.api import fields
 from annor_web.api.requests import user_of, validated
 from annor_web.jobs.api import STARTED, job_response
 from annor_web.library import access, datasets, moving, removal

@@ -4,8 +4,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annor_web.admin.api import fields
 from annor_web.admin.api.base import AdminView
+from annor_web.api import fields
 from annor_web.api.requests import user_of, validated
 from annor_web.jobs.api import STARTED, job_response
 from annor_web.library.models import Dataset

@@ -4,9 +4,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from annor_web.admin.api import fields
 from annor_web.admin.api.base import AdminView
 from annor_web.admin.words import words_of
+from annor_web.api import fields
 from annor_web.api.requests import user_of, validated
 from annor_web.jobs.api import STARTED, job_response
 from annor_web.library import respelling

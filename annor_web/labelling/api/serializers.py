@@ -7,13 +7,13 @@ from django.http import Http404
 from rest_framework import serializers
 
 from annor_web.accounts.models import User
+from annor_web.api.fields import an_id
 from annor_web.api.requests import user_of
 from annor_web.labelling import campaigns, review
 from annor_web.labelling.api import fields
 from annor_web.labelling.models import Campaign, Link, Participant, Task
 from annor_web.labelling.words import MAX_WORDS
 from annor_web.library import access
-from annor_web.library.serializers import MAX_ID
 
 MAX_WORKERS_PER_PHOTO = 30
 
@@ -149,7 +149,7 @@ class WorkerSerializer(serializers.ModelSerializer):
 
 class QueueSerializer(serializers.Serializer):
     queue = serializers.ChoiceField(list(review.QUEUES), default="open")
-    worker = serializers.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+    worker = an_id(required=False)
 
 
 class TaskSerializer(serializers.ModelSerializer):

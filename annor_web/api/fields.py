@@ -1,9 +1,10 @@
+"""Fields that several parts of the API take."""
+
 from typing import Any
 
 from rest_framework import serializers
 
-from annor_web.library.serializers import MAX_ID
-
+MAX_ID = 2**63 - 1
 MAX_IDS = 500
 
 
