@@ -25,6 +25,9 @@ _PARTITIONS, _MIXED_BYTES, _BYTES, _ROW_BYTES = 10, 4000, 256_000, 40
 _MOST_COPIES = 3
 # A failure to connect stands for this many seconds, so that callers do not each wait for their own.
 _REST = 2
+# Seconds to wait for a change of schema. A drop first flushes every table of the node to disk, which can take
+# minutes. Heartbeats still notice a node that has gone.
+_SCHEMA_CHANGE = 600
 
 
 class Table(NamedTuple):
@@ -79,7 +82,7 @@ class Keyspace:
     def drop(self, name: str) -> None:
         with self._target.plain_errors():
             self._connected().execute(self._prepare(_REGISTRY, "DELETE FROM {} WHERE name = ? IF EXISTS"), [name])
-            self._connected().execute(f"DROP TABLE IF EXISTS {self._full(name)}")
+            self._connected().execute(f"DROP TABLE IF EXISTS {self._full(name)}", timeout=_SCHEMA_CHANGE)
 
     def _on(self, table: Table, attempt: Callable[[], Result], create: bool) -> Result | None:
         """None if there is no such table. The registry decides that, since a node may not have heard of one yet."""
@@ -114,7 +117,7 @@ class Keyspace:
         options = f"ID = {table_id} AND compression = {{'class': 'LZ4Compressor', 'chunk_length_in_kb': 4}}"
         query = f"CREATE TABLE IF NOT EXISTS {self._full(table.name)} {table.columns} WITH {options}"
         session = session or self._connected()
-        session.execute(query)
+        session.execute(query, timeout=_SCHEMA_CHANGE)
         # The driver waits for the nodes to agree only after a change, and a rival may have made that.
         session.cluster.refresh_table_metadata(self._target.keyspace, table.name)
 
@@ -188,7 +191,8 @@ class Keyspace:
             centres = [host.datacenter for host in known.all_hosts()]
             copies = self._target.replication or min(_MOST_COPIES, *map(centres.count, centres))
             replication = {"class": "NetworkTopologyStrategy", "replication_factor": copies}
-            session.execute(f'CREATE KEYSPACE IF NOT EXISTS "{name}" WITH replication = {replication}')
+            query = f'CREATE KEYSPACE IF NOT EXISTS "{name}" WITH replication = {replication}'
+            session.execute(query, timeout=_SCHEMA_CHANGE)
         if name not in known.keyspaces or _REGISTRY.name not in known.keyspaces[name].tables:
             self._create(_REGISTRY, uuid.uuid5(uuid.NAMESPACE_URL, self._full(_REGISTRY.name)), session)
 
