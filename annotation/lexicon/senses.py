@@ -15,7 +15,7 @@ _PICTURED = {
     **{_TOPS: 3, _ANIMAL: 3, _OBJECT: 3, _PLANT: 2.5, _ARTIFACT: 2, _FOOD: 2, _PHENOMENON: 1.5},
     **{_LOCATION: 0.8, _BODY: 0.8, _SUBSTANCE: 0.7, _PERSON: 0.7, _ACT: 0.5, _EVENT: 0.5, _GROUP: 0.5},
 }
-_ABSTRACT, _NAME = 0.2, 0.1
+_COLOUR, _ABSTRACT, _NAME = 2, 0.2, 0.1
 # How much the company that a word keeps counts, and how much likelier the starter vocabulary's sense is.
 _COMPANY, _STARTER = 6, 5
 # So many starter words on either side of one are its company.
@@ -66,8 +66,10 @@ def _in_company(chances: dict[int, float], company: Mapping[str, tuple[float, di
 
     def fit(sense: int) -> float:
         own = _lineage(sense)
-        # One of its names may hold the other word, as "computer mouse" does.
-        named = {part for each in wordnet().lemmas(sense) for part in word_key(each.spelling).split()}
+        # A compound name may hold the other word, as "computer mouse" does. A mere synonym proves little: both
+        # "glass" and "ice" are names of a drug.
+        compounds = (each.spelling for each in wordnet().lemmas(sense) if " " in each.spelling)
+        named = {part for each in compounds for part in word_key(each).split()}
         ties = [
             share * max((own[each] * theirs[each] for each in own.keys() & theirs), default=0)
             for share, theirs in under
@@ -80,16 +82,20 @@ def _in_company(chances: dict[int, float], company: Mapping[str, tuple[float, di
 
 @lru_cache(maxsize=2**16)
 def _by_use(word: str) -> dict[int, float]:
-    lemmas = wordnet().senses(word)
-    places = (each for each in lemmas if wordnet().topics[each.synset] == _LOCATION and not each.spelling.islower())
+    net = wordnet()
+    lemmas = net.senses(word)
+    places = (each for each in lemmas if net.topics[each.synset] == _LOCATION and not each.spelling.islower())
     place = next((each for each in places if each.number == 1), None)
 
     def weight(lemma: Lemma) -> float:
-        topic = wordnet().topics[lemma.synset]
+        topic = net.topics[lemma.synset]
+        pictured = _COLOUR if lemma.uses and lemma.synset in _colours() else _PICTURED.get(topic, _ABSTRACT)
         figurative = _NAME if topic == _PERSON and not lemma.uses and lemma.number > 1 else 1
         # Where the first sense is a place, as for "arctic", that is what people mean.
         name = 1 if (lemma is place if place else lemma.spelling.islower()) else _NAME
-        return (lemma.uses + 1) ** 0.5 / lemma.number**0.4 * _PICTURED.get(topic, _ABSTRACT) * figurative * name
+        # People tag a thing by its usual name, and an everyday thing has many kinds.
+        everyday = net.sizes[lemma.synset] ** 0.1 / (lemma.place + 1) ** 0.5
+        return (lemma.uses + 1) ** 0.5 / lemma.number**0.4 * pictured * figurative * name * everyday
 
     return _ranked({lemma.synset: weight(lemma) for lemma in sorted(lemmas, key=weight)})
 
@@ -116,3 +122,9 @@ def _ranked(weights: Mapping[int, float]) -> dict[int, float]:
 @cache
 def _starter_places() -> dict[str, int]:
     return {word_key(each.name): place for place, each in reversed(list(enumerate(starter_phrases()))) if each.words}
+
+
+@cache
+def _colours() -> frozenset[int]:
+    """WordNet files them with abstract qualities."""
+    return frozenset(reach([wordnet().named("color.n.01")], wordnet().hyponyms))

@@ -17,12 +17,16 @@ Node = TypeVar("Node", bound=Hashable)
 
 
 class Lemma(NamedTuple):
-    """One sense of one spelling: its `number` among them, and how many `uses` it had in a tagged corpus."""
+    """One sense of one spelling: its `number` among them, and how many `uses` it had in a tagged corpus.
+
+    `place` counts the synset's names before it, of which the first is the usual one.
+    """
 
     spelling: str
     synset: int
     number: int
     uses: int
+    place: int
 
 
 class Links:
@@ -43,7 +47,7 @@ class WordNet:
             table = {name: file[name] for name in file if name != "others"}
         # Lemmas are rows, in the order of their keys.
         self._keys, self._spellings = _lines(table["keys"]), _lines(table["spellings"])
-        self._columns = [table[name].data for name in ("synsets", "numbers", "counts")]
+        self._columns = [table[name].data for name in ("synsets", "numbers", "counts", "places")]
         self.topics, self.sizes = table["topics"].data, table["sizes"].data
         synsets, (narrow, broad), count = table["synsets"], table["hypernyms"], len(self.sizes)
         self._rows = Links(synsets, np.argsort(synsets * 256 + table["places"]), count)

@@ -46,6 +46,13 @@ def test_a_word_takes_the_sense_that_fits_its_company(photo, broader, not_under)
     assert word in under(found, broader)
 
 
+@pytest.mark.parametrize(
+    ("photo", "sense"), [("nets boats", "net.n.02"), ("glass ice frost", "glass.n.0"), ("black bear", "black.n.01")]
+)
+def test_a_rare_name_for_something_else_does_not_mislead(photo, sense):
+    assert wordnet().name(taxonomy(photo).sense(photo.split()[0])).startswith(sense)
+
+
 def test_colours_and_unknown_words_are_not_kinds_of_anything_alive():
     found = taxonomy("white black woman", "zürich quorvex 東京 tiger", "factory")
     assert (under(found, "person"), under(found, "plant"), under(found, "entity")) == (["woman"], [], [])
