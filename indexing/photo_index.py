@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from indexing.errors import NotIndexedError
+from indexing.features.canvas import Canvas
 from indexing.features.description import SPREADS, Description, Parts, describe
 from indexing.features.pieces import Pieces
 from indexing.features.sketch import layout
@@ -34,14 +35,18 @@ class PhotoIndex:
     def add(self, images: Mapping[int, Image.Image]) -> None:
         """Index photos by id, passing over those already there."""
         done = self._store.get(DONE, images.keys())
-        self.insert({photo: describe(image) for photo, image in images.items() if photo not in done}, images)
+        canvases = {photo: Canvas(image) for photo, image in images.items() if photo not in done}
+        self._insert({photo: describe(images[photo], canvas) for photo, canvas in canvases.items()}, canvases)
 
     def insert(self, photos: Mapping[int, Description], images: Mapping[int, Image.Image] | None = None) -> None:
         """Index photos that are already described. Without their `images`, regions on them will teach nothing."""
+        self._insert(photos, {photo: Canvas(images[photo]) for photo in photos} if images else {})
+
+    def _insert(self, photos: Mapping[int, Description], canvases: Mapping[int, Canvas]) -> None:
         if not photos:
             return
-        if images:
-            cuts = {photo: describe_visterms(images[photo], found.parts.visterms) for photo, found in photos.items()}
+        if canvases:
+            cuts = {photo: describe_visterms(each, photos[photo].parts.visterms) for photo, each in canvases.items()}
             self._store.put(_VISTERMS, {photo: pieces.pack() for photo, pieces in cuts.items()})
         # Features go in before entries and come out after them: they are how entries are found for removal.
         self._store.put(_PARTS, {photo: found.parts.pack() for photo, found in photos.items()})
@@ -96,7 +101,7 @@ class PhotoIndex:
 
     def visterms_of(self, photo: Image.Image | int, parts: Parts) -> Pieces | None:
         if isinstance(photo, Image.Image):
-            return describe_visterms(photo, parts.visterms)
+            return describe_visterms(Canvas(photo), parts.visterms)
         return self.visterms([photo]).get(photo)
 
     def layouts(self, photos: Collection[int]) -> dict[int, np.ndarray]:

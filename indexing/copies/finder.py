@@ -1,14 +1,14 @@
 """Copies of a photo: proposed by hashing, aligned by keypoints, and confirmed on pixels."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
 
 from indexing.copies.agreement import agreement
 from indexing.copies.alignment import align
-from indexing.features.description import Parts
+from indexing.features.description import Description, Parts
 from indexing.features.sketch import layout, sketch
 from indexing.geometry import Geometry, move, overlap, polygon
 from indexing.lsh.probing import Allowed, everything
@@ -20,8 +20,8 @@ from indexing.stores.base import Store
 _MOVED, _IN_PLACE, _FILTERED = 0.85, 0.7, 0.6
 _CERTAIN = 0.95
 _ABOVE_CHANCE = 0.3
-# Candidates checked from each table, beyond the number of copies asked for.
-_SPARE = 16
+# So many candidates in a row from one table may fail. Mirror images are rare, so they get less time.
+_SPARE, _SPARE_MIRRORED = 16, 6
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,12 @@ class CopyFinder:
             return [other for other in allowed(ids) if other != asked]
 
         query = self.index.description(photo)
-        # Keypoints find crops and turns. The layout finds filtered copies, which may keep no keypoint.
-        by_keypoints = self.index.candidates(query, ["keypoints"], others, top + _SPARE)
-        by_layout = self.index.candidates(query, ["layout"], others, top + _SPARE)
-        return _verified(query.parts, self.index.parts(sorted({*by_keypoints, *by_layout})))[:top]
+        mirrored = replace(query, parts=query.parts.mirrored())
+        found = {copy.photo: copy for copy in self._search(query, others, top, _SPARE)}
+        for copy in self._search(mirrored, others, top, _SPARE_MIRRORED):
+            if copy.score >= _IN_PLACE:
+                found.setdefault(copy.photo, replace(copy, overlap=_flipped(copy.overlap)))
+        return sorted(found.values(), key=lambda copy: -copy.score)[:top]
 
     def glance(
         self, photo: Image.Image | int, alike: Callable[[np.ndarray], Collection[int]], suspects: Collection[int]
@@ -75,6 +77,21 @@ class CopyFinder:
         }
         return _verified(stored or self.index.description(photo).parts, candidates) if candidates else []
 
+    def _search(self, query: Description, allowed: Allowed, top: int, spare: int) -> Iterator[Copy]:
+        """Each table's candidates are checked `spare` at a time, until a batch has no copy."""
+        checked: dict[int, Copy | None] = {}
+        # The layout finds filtered copies, which may keep no keypoint. Keypoints find crops and turns.
+        for table in ("layout", "keypoints"):
+            candidates = self.index.candidates(query, [table], allowed, top + spare)
+            for start in range(0, len(candidates), spare):
+                batch = candidates[start : start + spare]
+                for photo, parts in self.index.parts([each for each in batch if each not in checked]).items():
+                    hopeful = table == "layout" or align(query.parts, parts) is not None
+                    checked[photo] = _check(query.parts, photo, parts) if hopeful else None
+                if not any(map(checked.get, batch)):
+                    break
+        return filter(None, checked.values())
+
 
 def _verified(query: Parts, candidates: Mapping[int, Parts]) -> list[Copy]:
     checked = (_check(query, other, parts) for other, parts in candidates.items())
@@ -92,6 +109,10 @@ def _check(query: Parts, photo: int, other: Parts) -> Copy | None:
         return None
     corners = overlap(motion)
     return Copy(photo, score, polygon(corners), polygon(move(corners, motion)))
+
+
+def _flipped(shape: Geometry) -> Geometry:
+    return polygon(np.array(shape["coordinates"][0][:0:-1]) * (-1, 1) + (1, 0))
 
 
 def _agreement_by_chance(query: Parts, other: Parts) -> float:

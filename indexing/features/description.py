@@ -1,12 +1,13 @@
 """Everything measured in one photo, and its stored form."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
 
 from indexing.features import cedd, segmentation, sift, sketch, tiles
+from indexing.features.canvas import Canvas
 from indexing.features.texture import TEXTURE_SPREAD, texture_summary
 
 # The summaries, each with the distance at which it finds two photos unrelated.
@@ -43,6 +44,10 @@ class Parts:
         numbers = np.arange(len(self.tiles), dtype=np.uint8).reshape(tiles.SIDE, tiles.SIDE)
         return segmentation.stretch(numbers, segmentation.GRID, segmentation.GRID)
 
+    def mirrored(self) -> "Parts":
+        """As far as the search for copies reads them."""
+        return replace(self, sketch=self.sketch[:, ::-1].copy(), keypoints=self.keypoints.mirrored())
+
     def pack(self) -> bytes:
         head = np.array((self.aspect, self.sketch, self.visterms, self.tiles), _HEAD)
         body = np.empty(len(self.keypoints.points), _KEYPOINT)
@@ -66,10 +71,10 @@ class Description:
     summaries: dict[str, np.ndarray]  # One vector of signed bytes for each of `SPREADS`.
 
 
-def describe(image: Image.Image) -> Description:
-    pixels = tiles.canonical(image)
-    visterms = segmentation.segment(pixels)
-    histograms = cedd.histogram(tiles.cut(pixels))
+def describe(image: Image.Image, canvas: Canvas | None = None) -> Description:
+    canvas = canvas or Canvas(image)
+    visterms = segmentation.segment(canvas.pixels)
+    histograms = cedd.histogram(tiles.cut(canvas.pixels))
     parts = Parts(
         float(np.float32(image.width / image.height)),
         sketch.sketch(image),
@@ -77,4 +82,4 @@ def describe(image: Image.Image) -> Description:
         cedd.quantise(histograms),
         sift.keypoints(image, visterms),
     )
-    return Description(parts, {"texture": texture_summary(pixels), "colour": tiles.colour_summary(histograms)})
+    return Description(parts, {"texture": texture_summary(canvas.dense), "colour": tiles.colour_summary(histograms)})

@@ -24,6 +24,11 @@ class Keypoints:
     visterms: np.ndarray  # (n,)
     descriptors: np.ndarray  # (n, 128)
 
+    def mirrored(self) -> "Keypoints":
+        """As in the photo's mirror image, where a descriptor's rows and directions run the other way."""
+        cells = self.descriptors.reshape(-1, 4, 4, 8)[:, ::-1, :, -np.arange(8)]
+        return Keypoints(self.points * (-1, 1) + (1, 0), self.visterms, cells.reshape(-1, LENGTH))
+
 
 def keypoints(image: Image.Image, visterms: np.ndarray) -> Keypoints:
     """Up to 256, leaving out those on the edge of a visterm."""
@@ -33,13 +38,9 @@ def keypoints(image: Image.Image, visterms: np.ndarray) -> Keypoints:
     grey = np.asarray(image.convert("L").resize((width, height), Image.Resampling.BICUBIC))
     regions = stretch(visterms, width, height)
 
-    # A quarter of the usual contrast threshold, so that mist and dusk have keypoints too.
-    sift = cv2.SIFT.create(contrastThreshold=0.01, enable_precise_upscale=True)
-    found, histograms = sift.detectAndCompute(grey, interior(regions).astype(np.uint8))
-    # Large keypoints outlast blurring and shrinking.
-    best = np.argsort([-point.response * point.size for point in found], kind="stable")[:MOST]
-    centres = np.array([found[index].pt for index in best]).reshape(-1, 2) + 0.5
-    roots = unit(np.sqrt(histograms[best])) if found else np.empty((0, LENGTH))
+    found, histograms = _strongest(grey, interior(regions).astype(np.uint8))
+    centres = np.array([point.pt for point in found]).reshape(-1, 2) + 0.5
+    roots = unit(np.sqrt(histograms))
     return Keypoints(
         (centres / size).astype(np.float16),
         regions[centres[:, 1].astype(int), centres[:, 0].astype(int)],
@@ -50,3 +51,18 @@ def keypoints(image: Image.Image, visterms: np.ndarray) -> Keypoints:
 def histograms(descriptors: np.ndarray) -> np.ndarray:
     """Stored descriptors back to SIFT's own form, at unit length."""
     return unit(descriptors.astype(np.float32) ** 2)
+
+
+def _strongest(grey: np.ndarray, mask: np.ndarray) -> tuple[list[cv2.KeyPoint], np.ndarray]:
+    # A quarter of the usual contrast threshold, so that mist and dusk have keypoints too.
+    sift = cv2.SIFT.create(contrastThreshold=0.01, enable_precise_upscale=True)
+    # A large photo has several times too many. Describing only the best repays blurring it a second time.
+    found, every = sift.detectAndCompute(grey, mask) if grey.size < 2 * _AREAS[0] else (sift.detect(grey, mask), None)
+    # Large keypoints outlast blurring and shrinking.
+    order = np.argsort([-point.response * point.size for point in found], kind="stable")[:MOST]
+    best = [found[index] for index in order]
+    if every is not None:
+        return best, every[order]
+    # Without a keypoint in the doubled octave, OpenCV would blur from another start than it did to find them.
+    doubled = cv2.KeyPoint(0, 0, size=1, angle=0, octave=1 << 8 | 0xFF)
+    return best, sift.compute(grey, [*best, doubled])[1][:-1]

@@ -29,9 +29,9 @@ def dense_sift(pixels: np.ndarray) -> np.ndarray:
     return reduced.reshape(*windows.shape[:2], _WIDTH)
 
 
-def texture_summary(pixels: np.ndarray) -> np.ndarray:
-    """Canonical RGB pixels to signed bytes."""
-    reduced = dense_sift(pixels).reshape(-1, _WIDTH)
+def texture_summary(dense: np.ndarray) -> np.ndarray:
+    """What `dense_sift` gives, to signed bytes."""
+    reduced = dense.reshape(-1, _WIDTH)
     strengths, axes = np.linalg.eigh(reduced.T @ reduced / len(reduced))
     # A low power, nearly a logarithm, lets rare textures count. It lies between 0.4 and 1.
     moments = (axes * ((strengths.clip(0) + 1e-4) ** 0.1 - 0.7)) @ axes.T

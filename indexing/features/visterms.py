@@ -2,9 +2,9 @@
 
 import cv2
 import numpy as np
-from PIL import Image
 
-from indexing.features import cedd, texture, tiles
+from indexing.features import cedd
+from indexing.features.canvas import Canvas
 from indexing.features.pieces import Pieces
 
 # The columns of a visterm's vector that local features use, and those that global ones use. Both have its place.
@@ -14,8 +14,8 @@ _BLOCK = 4
 _BLUR = 3
 
 
-def describe_visterms(image: Image.Image, visterms: np.ndarray) -> Pieces:
-    pixels = tiles.canonical(image)
+def describe_visterms(canvas: Canvas, visterms: np.ndarray) -> Pieces:
+    pixels = canvas.pixels
     rows, columns = len(pixels) // _BLOCK, pixels.shape[1] // _BLOCK
     # Numbers that the square grid has lost are left out.
     numbers, cells = np.unique(visterms, return_inverse=True)
@@ -24,7 +24,7 @@ def describe_visterms(image: Image.Image, visterms: np.ndarray) -> Pieces:
     weights = np.array([cv2.GaussianBlur(mask, (0, 0), _BLUR).ravel() for mask in masks])
     weights /= weights.sum(1, keepdims=True)
 
-    sift = np.pad(texture.dense_sift(pixels), ((1, 2), (1, 2), (0, 0)), "edge").reshape(rows * columns, -1)
+    sift = np.pad(canvas.dense, ((1, 2), (1, 2), (0, 0)), "edge").reshape(rows * columns, -1)
     mean, spread = _moments(weights, sift)
     down, across = (np.indices((rows, columns)).reshape(2, -1) + 0.5) / [[rows], [columns]]
     place = weights @ np.stack([down, np.abs(across - 0.5)], axis=1)

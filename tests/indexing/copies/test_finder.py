@@ -19,6 +19,9 @@ MORE_EDITS = {
     "corner": lambda image: image.crop((0, 0, 360, 200)),
     "quarter turn": lambda image: image.rotate(90, expand=True),
     "negative": ImageOps.invert,
+    "mirror": ImageOps.mirror,
+    "upside down": ImageOps.flip,
+    "mirrored corner": lambda image: ImageOps.mirror(image.crop((0, 0, 360, 200))),
     "stretch": lambda image: image.resize((400, 400)),
     "crop, turn and sepia": lambda image: EDITS["sepia"](EDITS["crop"](image.rotate(10, Image.Resampling.BICUBIC))),
 }
@@ -52,7 +55,12 @@ def test_every_edit_is_found_and_nothing_else(copies):
 
 @pytest.mark.parametrize(
     ("edit", "box"),
-    [("crop", [0.15, 0.15, 0.85, 0.85]), ("corner", [0, 0, 0.6, 0.5]), ("emboss", [0, 0, 1, 1])],
+    [
+        ("crop", [0.15, 0.15, 0.85, 0.85]),
+        ("corner", [0, 0, 0.6, 0.5]),
+        ("mirrored corner", [0, 0, 0.6, 0.5]),
+        ("emboss", [0, 0, 1, 1]),
+    ],
 )
 def test_the_overlap_is_the_part_that_was_kept(copies, edit, box):
     copy = copies[IDS[edit]]

@@ -1,8 +1,10 @@
+import cv2
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter
 from skimage import data
 
+from indexing.arrays import unit
 from indexing.features import segmentation, sift, tiles
 from indexing.features.description import SPREADS, Parts, describe
 
@@ -33,6 +35,15 @@ def test_a_keypoint_lies_on_its_blob_and_knows_its_visterm():
     found = sift.keypoints(blob, np.array([[0, 1], [2, 3]], np.uint8))
     assert found.points[0] == pytest.approx([0.75, 0.25], abs=0.005)
     assert found.visterms[0] == 1
+
+
+@pytest.mark.parametrize("blur", [0, 6])
+def test_describing_only_the_best_keypoints_changes_none(blur):
+    image, visterms = ASTRONAUT.resize((300, 300)).filter(ImageFilter.GaussianBlur(blur)), np.zeros((1, 1), np.uint8)
+    every = cv2.SIFT.create(contrastThreshold=0.01, enable_precise_upscale=True)
+    _, histograms = every.detectAndCompute(np.asarray(image.convert("L")), None)
+    expected = np.rint(40 * unit(np.sqrt(histograms))).clip(0, 15).astype(np.uint8)
+    assert set() < set(map(bytes, sift.keypoints(image, visterms).descriptors)) <= set(map(bytes, expected))
 
 
 def test_tiles_go_row_by_row_as_the_map_says():

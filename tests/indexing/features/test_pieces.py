@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from indexing.features.canvas import Canvas
 from indexing.features.description import describe
 from indexing.features.pieces import Pieces
 from indexing.features.visterms import describe_visterms
@@ -24,6 +25,6 @@ def test_pieces_come_back_from_the_store_and_account_for_a_mask(side, count, see
 @pytest.mark.parametrize("size", [(1, 1), (3, 900), (640, 480)])
 def test_a_blank_photo_of_any_shape_has_pieces(size, dino):
     blank = Image.new("RGB", size)
-    for pieces in (cut(blank), describe_visterms(blank, describe(blank).parts.visterms)):
+    for pieces in (cut(blank), describe_visterms(Canvas(blank), describe(blank).parts.visterms)):
         assert np.isfinite(pieces.vectors).all()
         assert pieces.areas.sum() == pytest.approx(1)
