@@ -1,5 +1,7 @@
 """Small helpers on vectors."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
@@ -33,3 +35,22 @@ class Growing:
             self._buffer[:start] = self.rows
         self._buffer[start:end] = new
         self.rows = self._buffer[:end]
+
+
+class Ragged:
+    """Rows of any length, end to end in `values`. Row i lies between `ends` i and i + 1."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self.values, self.ends = Growing(dtype), Growing(np.int64)
+        self.ends.extend([0])
+
+    def __len__(self) -> int:
+        return len(self.ends.rows) - 1
+
+    def __getitem__(self, row: int) -> np.ndarray:
+        return self.values.rows[self.ends.rows[row] : self.ends.rows[row + 1]]
+
+    def extend(self, rows: Sequence[Sequence[int] | np.ndarray]) -> None:
+        if rows:
+            self.values.extend(np.concatenate(rows))
+            self.ends.extend(self.ends.rows[-1] + np.cumsum([len(row) for row in rows]))

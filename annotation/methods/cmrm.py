@@ -1,12 +1,15 @@
 """The cross-media relevance model (Jeon, Lavrenko and Manmatha, 2003), over blobs of hexagonal regions."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.sparse import csc_array
+from scipy.sparse import csc_array, csr_array
 
-from annotation.methods.corpus import SAMPLE, Corpus, CorpusTagger, Model
+from annotation.methods.corpus import Corpus, CorpusTagger, Model
+from annotation.methods.measured import Examples
+from indexing.arrays import Ragged
 from indexing.features.hexagon_regions import features_of, map_of
 from indexing.kmeans import closeness, fit_centres
 
@@ -29,7 +32,7 @@ class Blobs:
         self._mean, self._scale = regions.mean(0), _WEIGHTS / np.maximum(regions.std(0), 1e-3)
         self.count = min(BLOBS, len(regions) // _REGIONS_A_BLOB + 1)
         self._centres = fit_centres((regions - self._mean) * self._scale, self.count, np.random.default_rng(0))
-        self._known: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
+        self._known: WeakKeyDictionary[Examples, tuple[Ragged, Ragged]] = WeakKeyDictionary()
 
     def of(self, features: bytes) -> tuple[np.ndarray, np.ndarray]:
         """The blob of each of a photo's regions, and its share of the photo, by the square root of its area."""
@@ -37,13 +40,13 @@ class Blobs:
         sizes = np.sqrt(regions[:, 0])
         return closeness((regions - self._mean) * self._scale, self._centres).argmax(1), sizes / sizes.sum()
 
-    def shares(self, photos: Sequence[bytes]) -> csc_array:
-        """(photos, blobs): the share of each photo that is each blob."""
-        found = [self._known[each] if each in self._known else self.of(each) for each in photos]
-        self._known = dict(zip(photos, found, strict=True))
-        blobs, says = map(np.concatenate, zip(*found, strict=True))
-        rows = np.repeat(np.arange(len(photos)), [len(each) for each, _ in found])
-        return csc_array((says, (rows, blobs)), (len(photos), self.count))
+    def shares(self, examples: Examples) -> csr_array:
+        """(rows, blobs): the share of each that is each blob. A blob may have several entries in a row."""
+        blobs, says = self._known.setdefault(examples, (Ragged(np.int32), Ragged(np.float32)))
+        new = [self.of(examples.features[row].tobytes()) for row in range(len(blobs), len(examples.features))]
+        blobs.extend([each for each, _ in new])
+        says.extend([each for _, each in new])
+        return csr_array((says.values.rows, blobs.values.rows, blobs.ends.rows), (len(blobs), self.count))
 
 
 _blobs = lru_cache(maxsize=8)(Blobs)
@@ -54,20 +57,20 @@ class Relevance(Model):
 
     def __init__(self, corpus: Corpus) -> None:
         super().__init__(corpus)
-        self._blobs = _blobs(corpus.features[:SAMPLE])
-        self._shares = self._blobs.shares(corpus.features)
+        self._blobs = _blobs(corpus.sample)
+        self._shares = corpus.gather(map(self._blobs.shares, corpus.sets))
+        self._shares.sum_duplicates()
         self._lengths = corpus.has.sum(1)
 
     def judge(self, features: bytes, teaching: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         weights, counts = self._posterior(*self._blobs.of(features), teaching), teaching @ self.corpus.has
         return weights, (1 - ALPHA) * (weights / self._lengths) @ self.corpus.has + ALPHA * counts / counts.sum()
 
-    def masks(self, features: bytes, words: Sequence[str]) -> dict[str, np.ndarray]:
+    def masks(self, features: bytes, teaching: np.ndarray, columns: list[int]) -> dict[int, np.ndarray]:
         """Each region goes to the one of the words that its blob is most tied to, if it is tied to any."""
-        words = [word for word in words if word in self.corpus.columns]
-        ties = self._all_ties[self._blobs.of(features)[0]][:, [self.corpus.columns[word] for word in words]]
+        ties = self._ties(self._blobs.of(features)[0], teaching, self.corpus.has[:, columns])
         labelled = np.column_stack([ties, np.ones(len(ties))]).argmax(1)[map_of(features)]
-        return {word: mask for number, word in enumerate(words) if (mask := labelled == number).any()}
+        return {column: mask for number, column in enumerate(columns) if (mask := labelled == number).any()}
 
     def _posterior(self, blobs: np.ndarray, shares: np.ndarray, teaching: np.ndarray) -> np.ndarray:
         """P(J|b₁…bₘ). Each P(b|J) is divided by what it is for a photo without b, which leaves a sparse sum."""
@@ -77,15 +80,11 @@ class Relevance(Model):
         likelihood = np.exp(_OBSERVATIONS * (ratios @ shares)) * teaching
         return likelihood / likelihood.sum()
 
-    def _ties(self, blobs: np.ndarray, teaching: np.ndarray) -> np.ndarray:
+    def _ties(self, blobs: np.ndarray, teaching: np.ndarray, has: csc_array) -> np.ndarray:
         """(blobs, words): how many times likelier a word is with a blob than without knowing of it."""
         shares = self._shares[:, blobs].T * teaching
-        usual = np.maximum(teaching @ self.corpus.has, 1) / teaching.sum()
-        return ((shares @ self.corpus.has).toarray() / usual + 0.3) / (shares.sum(1)[:, None] + 0.3)
-
-    @cached_property
-    def _all_ties(self) -> np.ndarray:
-        return self._ties(np.arange(self._blobs.count), np.ones(len(self.corpus.photos)))
+        usual = np.maximum(teaching @ has, 1) / teaching.sum()
+        return ((shares @ has).toarray() / usual + 0.3) / (shares.sum(1)[:, None] + 0.3)
 
 
 class Modified(Relevance):
@@ -96,7 +95,7 @@ class Modified(Relevance):
         sharing = teaching & (self._shares[:, blobs].sum(1) > 0)
         weights = self._posterior(blobs, shares, teaching) * sharing
         weights /= weights.sum() or 1
-        tied = np.exp(shares @ np.log(self._ties(blobs, teaching)))
+        tied = np.exp(shares @ np.log(self._ties(blobs, teaching, self.corpus.has)))
         return weights, (weights / self._lengths) @ self.corpus.has * tied**2
 
 

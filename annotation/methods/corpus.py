@@ -1,21 +1,19 @@
 """What CMRM and JEC share: the labelled photos as a matrix, and a model of them that follows every label."""
 
-import threading
-import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from itertools import chain
 
 import numpy as np
 from PIL import Image
-from scipy.sparse import csc_array
+from scipy.sparse import csc_array, csr_array, vstack
 
 from annotation.labels import LabelSet
 from annotation.methods.base import Evidence, Suggestion
-from annotation.methods.measured import MeasuredTagger, require_photos
+from annotation.methods.measured import Examples, MeasuredTagger
 from annotation.methods.verdicts import EVIDENCE_SHOWN, Verdict, choose
 from indexing.arrays import largest
+from indexing.errors import AnnorError
 from indexing.stores.base import Store
 
 LEAST_PHOTOS = 5
@@ -28,18 +26,39 @@ _KEPT = 4
 class Corpus:
     """`has` is (photos, words). The photos' content alone decides their order, which is as good as random.
 
-    So the first of them are a sample that few new photos change, whatever order they arrive in.
+    So the first of them are a `sample` that few new photos change, whatever order they arrive in.
     """
 
-    def __init__(self, features: Mapping[int, bytes], labels: Sequence[LabelSet]) -> None:
-        photos = sorted(features, key=lambda photo: (zlib.crc32(features[photo]), photo))
-        self.photos, self.features = np.array(photos), tuple(features[photo] for photo in photos)
-        answers = {photo: each.answers[photo] for each in labels for photo in features.keys() & each.answers.keys()}
-        self.keywords = tuple(tuple(word for word, present in answers[photo].items() if present) for photo in photos)
-        self.words = sorted(set(chain(*self.keywords)))
+    def __init__(self, sets: Sequence[Examples]) -> None:
+        self.sets, self._starts = sets, np.cumsum([0, *(len(each.features) for each in sets)])
+        photos = np.concatenate([each.photos.rows for each in sets])
+        checksums = np.concatenate([each.checksums.rows for each in sets])
+        current = np.flatnonzero(np.concatenate([each.current.rows for each in sets]))
+        # Where each photo is among the rows of all the sets, laid end to end.
+        self.order = current[np.lexsort((photos[current], checksums[current]))]
+        self.photos = photos[self.order]
+        self.sample = self.features(np.arange(len(self.photos))[:SAMPLE])
+
+        ever = sorted({word for each in sets for word in each.words})
+        numbers = {word: number for number, word in enumerate(ever)}
+        columns = (np.array([numbers[word] for word in each.words])[each.keywords.values.rows] for each in sets)
+        has = self.gather(
+            csr_array((np.ones(len(found)), found, each.keywords.ends.rows), (len(each.keywords), len(ever)))
+            for each, found in zip(sets, columns, strict=True)
+        )
+        used = np.flatnonzero(np.diff(has.indptr))
+        self.has, self.words = has[:, used], [ever[number] for number in used]
         self.columns = {word: column for column, word in enumerate(self.words)}
-        rows = np.repeat(np.arange(len(photos)), list(map(len, self.keywords)))
-        self.has = csc_array((np.ones(len(rows)), (rows, [self.columns[word] for word in chain(*self.keywords)])))
+
+    def features(self, rows: np.ndarray) -> tuple[bytes, ...]:
+        places = self.order[rows]
+        owners = self._starts.searchsorted(places, "right") - 1
+        pairs = zip(owners, places - self._starts[owners], strict=True)
+        return tuple(self.sets[owner].features[row].tobytes() for owner, row in pairs)
+
+    def gather(self, matrices: Iterable[csr_array]) -> csc_array:
+        """From a matrix for each set, with a row for each of its rows, to one with a row for each photo."""
+        return vstack(list(matrices), "csr")[self.order].tocsc()
 
     def evidence(self, column: int, weights: np.ndarray) -> list[Evidence]:
         """The weightiest photos that have a word."""
@@ -56,8 +75,8 @@ class Model(ABC):
     def judge(self, features: bytes, teaching: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each photo's share in the answer, and each word's merit. Photos that are not `teaching` must not count."""
 
-    def masks(self, features: bytes, words: Sequence[str]) -> Mapping[str, np.ndarray]:
-        """Where the words are on the photo, for a model that can tell."""
+    def masks(self, features: bytes, teaching: np.ndarray, columns: list[int]) -> Mapping[int, np.ndarray]:
+        """Where these words are on the photo, for a model that can tell."""
         return {}
 
 
@@ -66,8 +85,8 @@ class CorpusTagger(MeasuredTagger):
 
     def __init__(self, store: Store, features: str, model: type[Model]) -> None:
         super().__init__(store, features)
-        self._fit, self._fitting = model, threading.Lock()
-        self._models: dict[tuple[LabelSet, ...], tuple[list[int], Model]] = {}
+        self._fit = model
+        self._models: dict[tuple[Examples, ...], tuple[list[tuple[int, int]], Model]] = {}
 
     def suggest(
         self,
@@ -77,16 +96,15 @@ class CorpusTagger(MeasuredTagger):
         top: int | None = None,
         vocabulary: Sequence[str] | None = None,
     ) -> list[Suggestion]:
-        examples, itself = self.examples(labels), None if isinstance(photo, Image.Image) else photo
-        require_photos(len(examples) - (itself in examples), LEAST_PHOTOS)
-        model, features = self._model(examples, labels), self.index.of(photo)
-        corpus = model.corpus
-        weights, merits = model.judge(features, corpus.photos != itself)
+        itself = None if isinstance(photo, Image.Image) else photo
+        model, features = self._model(labels, itself), self.index.of(photo)
+        corpus, teaching = model.corpus, model.corpus.photos != itself
+        weights, merits = model.judge(features, teaching)
         shares = weights @ corpus.has
-        masks = model.masks(features, [corpus.words[column] for column in largest(merits, 5) if shares[column] > 0])
+        masks = model.masks(features, teaching, [int(column) for column in largest(merits, 5) if shares[column] > 0])
 
         def explain(column: int) -> tuple[list[Evidence], np.ndarray | None]:
-            return corpus.evidence(column, weights), masks.get(corpus.words[column])
+            return corpus.evidence(column, weights), masks.get(column)
 
         verdicts = {
             corpus.words[column]: Verdict(merits[column], round(float(shares[column]), 6), partial(explain, column))
@@ -94,10 +112,13 @@ class CorpusTagger(MeasuredTagger):
         }
         return choose(verdicts, top, vocabulary)
 
-    def _model(self, examples: Mapping[int, bytes], labels: Sequence[LabelSet]) -> Model:
-        state = [len(examples), *(each.version for each in labels)]
-        with self._fitting:
-            known = self._models.pop(tuple(labels), None)
-            model = known[1] if known and known[0] == state else self._fit(Corpus(examples, labels))
-            self._models = dict([*self._models.items(), (tuple(labels), (state, model))][-_KEPT:])
+    def _model(self, labels: Sequence[LabelSet], itself: int | None) -> Model:
+        with self.examples(labels) as sets:
+            if (count := sum(len(each.rows) - (itself in each.rows) for each in sets)) < LEAST_PHOTOS:
+                raise AnnorError(
+                    f"This method needs at least {LEAST_PHOTOS} labelled photos to learn from, and has {count}."
+                )
+            known, state = self._models.pop(sets, None), [each.state for each in sets]
+            model = known[1] if known and known[0] == state else self._fit(Corpus(sets))
+            self._models = dict([*self._models.items(), (sets, (state, model))][-_KEPT:])
             return model

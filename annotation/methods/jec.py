@@ -66,8 +66,10 @@ class Equal(Model):
 
     def __init__(self, corpus: Corpus) -> None:
         super().__init__(corpus)
-        self._features, self._rows = _matrix(corpus.features), corpus.has.tocsr()
-        self._scales = _scales(corpus.features[:SAMPLE], corpus.keywords[:SAMPLE] if self.learns else ())
+        self._features = [each.features.values.rows.reshape(len(each.features), -1) for each in corpus.sets]
+        self._sample, self._rows = _matrix(corpus.sample), corpus.has.tocsr()
+        columns = self._rows[:SAMPLE].tolil().rows if self.learns else ()
+        self._scales = _scales(corpus.sample, tuple(tuple(corpus.words[each] for each in row) for row in columns))
 
     def judge(self, features: bytes, teaching: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         near, far = self._nearest(features, teaching)
@@ -84,9 +86,10 @@ class Equal(Model):
 
     def _nearest(self, features: bytes, teaching: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Rows and their distances, nearest first."""
-        far = np.where(teaching, distances(_matrix((features,)), self._features)[0] @ self._scales, np.inf)
+        apart = np.vstack([distances(_matrix((features,)), each)[0] for each in self._features])
+        far = np.where(teaching, apart[self.corpus.order] @ self._scales, np.inf)
         near, sample = largest(-far, min(SHORTLIST, teaching.sum())), np.flatnonzero(teaching[:SAMPLE])
-        among = distances(self._features[near], self._features[:SAMPLE])[:, sample] @ self._scales
+        among = distances(_matrix(self.corpus.features(near)), self._sample)[:, sample] @ self._scales
         among[near[:, None] == sample] = np.inf
         far = far[near] - _CROWDING * np.sort(among)[:, :3].mean(1)
         order = np.argsort(far, kind="stable")
