@@ -19,6 +19,8 @@ from indexing.stores.base import Store
 LEAST_PHOTOS = 5
 # Whatever is fitted is fitted to this many photos, so that refitting takes the same time in any library.
 SAMPLE = 400
+# Among few photos the nearest has all the say, however unlike it is. With this many photos a word, scores are halved.
+_DOUBT = 1.5
 # The models of this many askers are kept.
 _KEPT = 4
 
@@ -100,7 +102,7 @@ class CorpusTagger(MeasuredTagger):
         model, features = self._model(labels, itself), self.index.of(photo)
         corpus, teaching = model.corpus, model.corpus.photos != itself
         weights, merits = model.judge(features, teaching)
-        shares = weights @ corpus.has
+        shares = weights @ corpus.has * len(weights) / (len(weights) + _DOUBT * len(corpus.words))
         masks = model.masks(features, teaching, [int(column) for column in largest(merits, 5) if shares[column] > 0])
 
         def explain(column: int) -> tuple[list[Evidence], np.ndarray | None]:

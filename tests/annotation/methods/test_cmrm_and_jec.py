@@ -74,7 +74,27 @@ def test_too_small_a_corpus_says_how_many_photos_it_needs(method):
     with pytest.raises(AnnorError, match="at least 5 labelled photos to learn from, and has 4"):
         annotator.tag(CAT)
     annotator.learn(CAT, ["cat"])  # All five are the same, so nothing has any range.
-    assert [(each.tag, each.score) for each in annotator.tag(CAT)] == [("cat", 1)]
+    assert [(each.tag, each.score) for each in annotator.tag(CAT)] == [("cat", pytest.approx(0.77, abs=0.01))]
+
+
+@every_method
+def test_it_is_sure_of_nothing_while_each_word_has_one_example(method):
+    tagger, _ = taught(method)
+    labels = LabelSet.from_keywords({photo: [subject] for photo, (subject, shot) in SHOTS.items() if shot == 2}, True)
+    assert tagger.suggest(bands("sky", "lava"), [labels]) == []
+
+
+@every_method
+def test_labels_that_came_and_went_leave_no_trace(method):
+    (tagger, labels), (fresh, same) = taught(method), taught(method)
+    own = LabelSet()
+    for step, photo in enumerate(SHOTS):
+        answers = labels.answers[photo]
+        labels.set(photo, {f"passing {step}": True})
+        tagger.suggest(1, [labels, own], top=3)
+        labels.set(photo, {})
+        (own if photo % 3 else labels).set(photo, answers)
+    assert tagger.suggest(small("cat"), [labels, own], top=6) == fresh.suggest(small("cat"), [same], top=6)
 
 
 @every_method
