@@ -50,11 +50,17 @@ class DisaTagger(ABC):
         self, near: dict[int, float], sets: Sequence[LabelSet], top: int | None, vocabulary: Sequence[str] | None
     ) -> list[Suggestion]:
         """Where `sets` disagree about a photo, the first is right."""
-        photos, weights = list(near), np.array([*near.values()])
+        photos = list(near)
         said = [{w: yes for each in reversed(sets) for w, yes in each.answers.get(photo, {}).items()} for photo in near]
-        frequencies = Counter[str]()
-        for answers, weight in zip(said, near.values(), strict=True):
+        # A photo that was only refused words speaks against those words alone.
+        refusing = [row for row, answers in enumerate(said) if answers and not any(answers.values())]
+        weights = np.array([*near.values()])
+        weights /= 1 - weights[refusing].sum()
+        frequencies, refusals = Counter[str](), Counter[str]()
+        for answers, weight in zip(said, weights.tolist(), strict=True):
             frequencies.update({word: weight for word in answers if answers[word]})
+        for row in refusing:
+            refusals.update(dict.fromkeys(said[row], weights[row].item()))
         if not (keywords := dict(frequencies.most_common(KEYWORDS))):
             return []
         # A private set has the site's choices as well as its owner's.
@@ -76,8 +82,10 @@ class DisaTagger(ABC):
                 votes = weights * (has * implying).max(1) * [answers.get(word, True) for answers in said]
                 merit = votes.sum() / counts[implying > 0].sum() ** self.rarity
                 found.append((merit * (1 if vocabulary and not found else UNASKED), float(votes.sum()), votes))
-            if found and (best := max(found, key=lambda verdict: verdict[0]))[1]:
-                verdicts[word] = best
+            if found:
+                merit, score, votes = max(found, key=lambda verdict: verdict[0])
+                if score:
+                    verdicts[word] = merit / (1 + refusals[word]), score / (1 + refusals[word]), votes
 
         ranked = sorted(verdicts, key=lambda word: (-verdicts[word][0], word))
         chosen = ranked[:top] if top else [word for word in ranked if verdicts[word][1] >= CONFIDENT]

@@ -41,6 +41,19 @@ def test_keywords_broader_words_and_evidence(method, network):
     assert tagger.suggest(4, [labels], vocabulary=["mammal"]) == []
 
 
+def test_a_rejection_counts_against_its_own_word_alone(network):
+    tagger, labels = open_tagger("disa", open_store("sqlite://")), LabelSet.from_keywords(KEYWORDS, False)
+    tagger.add({1: image("cat", 1), 2: image("coffee"), 3: image("motorcycle"), 4: image("cat")})
+
+    def scores():
+        return {each.tag: each.score for each in tagger.suggest(image("cat"), [labels], top=2, vocabulary=KEYWORDS[1])}
+
+    before = scores()
+    labels.set(4, {"tiger": False})
+    assert scores()["quorvex"] == pytest.approx(before["quorvex"], abs=1e-4)
+    assert scores()["tiger"] < 0.5 < before["tiger"]
+
+
 def stripes(axis):
     pattern = np.indices((128, 128))[axis] // 2 % 2 * 255
     return np.dstack([pattern] * 3).astype(np.uint8)
