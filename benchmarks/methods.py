@@ -24,8 +24,10 @@ def main(data: str, methods: str = "all") -> None:
     sets = ["--train", Path(data, "train"), "--test", Path(data, "test"), "--vocabulary", Path(data, "vocabulary.txt")]
     command = [*ANNOR, "evaluate", "tags", *sets, "--method", methods, "--json"]
     print(f"| Method | Published F1 | {' | '.join(MEASURES.values())} | ms |\n{'|---' * (len(MEASURES) + 3)}|")
-    for line in subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines():
-        print(row(json.loads(line)))
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as evaluation:
+        for line in evaluation.stdout:
+            print(row(json.loads(line)), flush=True)
+    sys.exit(evaluation.returncode)
 
 
 def row(found: dict) -> str:

@@ -2,17 +2,17 @@
 
 python -m benchmarks.paper DATA [--accuracy] [--keep FOLDER]
 
-DATA holds train/ and test/, each with photos and keywords.csv, and vocabulary.txt.
+DATA holds train/ and test/, each with labelled photos, and vocabulary.txt.
 """
 
 import argparse
-import csv
 import json
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict
 from functools import partial
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -22,8 +22,10 @@ from PIL import Image
 
 from annotation.evaluation.metrics import calibration_error, word_scores
 from annotation.evaluation.photos import read
+from annotation.formats.registry import read_collection
+from annotation.formats.vocabulary import read_vocabulary
 from annotation.labels import LabelSet
-from annotation.methods import METHODS, open_tagger
+from annotation.methods import open_tagger
 from indexing.copies.finder import CopyFinder
 from indexing.photo_index import PhotoIndex
 from indexing.stores import open_store
@@ -36,8 +38,7 @@ TIMED = 100
 
 def load(folder: Path) -> Photos:
     """Shuffled, since the file lists one theme after another."""
-    with (folder / "keywords.csv").open(encoding="utf-8") as file:
-        rows = [(folder / row["file"], [*filter(None, row["keywords"].split(";"))]) for row in csv.DictReader(file)]
+    rows = [(photo.path, photo.keywords) for photo in read_collection(folder).as_truth().photos]
     return [rows[index] for index in np.random.default_rng(0).permutation(len(rows))]
 
 
@@ -91,8 +92,7 @@ def costs(folder: Path, train: Photos, test: Photos) -> Iterator[dict[str, objec
 def accuracy(folder: Path, train: Photos, test: Photos, words: Sequence[str]) -> Iterator[dict[str, object]]:
     store, labels, _ = build(folder, train)
     truth = np.array([np.isin(words, keywords) for _, keywords in test])
-    annor = [method for method in METHODS if method.startswith("annor")]
-    for method, exact in [(method, False) for method in annor] + [(method, True) for method in annor[:3]]:
+    for method, exact in product(("annor-l", "annor-g", "annor-lg"), (False, True)):
         tagger = open_tagger(method, store)
         if exact:
             tagger.exact_up_to = len(train)
@@ -115,8 +115,7 @@ def main() -> None:
         folder = options.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         if options.accuracy:
-            words = (options.data / "vocabulary.txt").read_text(encoding="utf-8").split()
-            results = accuracy(folder, train, test, words)
+            results = accuracy(folder, train, test, read_vocabulary(options.data / "vocabulary.txt"))
         else:
             results = costs(folder, train, test)
         for result in results:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import process_time
 
 import numpy as np
 from PIL import Image
@@ -30,7 +30,7 @@ _TOP = len(EDITS)
 class Retrieval:
     recall: float  # In the top 11.
     recall_by_edit: dict[str, float]
-    milliseconds: float  # For one query, from its file to its answer.
+    milliseconds: float  # Of processor time for one query, from its file to its answer.
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,8 @@ def _fill(index: PhotoIndex, images: Iterator[Image.Image], total: int) -> list[
 
 
 def _retrieval(originals: Sequence[Path], search: Callable[[Image.Image], list[int]]) -> Retrieval:
-    start = perf_counter()
+    start = process_time()
     answers = [search(read(path)) for path in originals]
-    milliseconds = 1000 * (perf_counter() - start) / len(originals)
+    milliseconds = 1000 * (process_time() - start) / len(originals)
     hits = np.array([np.isin(query * _TOP + np.arange(_TOP), found) for query, found in enumerate(answers)])
     return Retrieval(float(hits.mean()), dict(zip(EDITS, hits.mean(0).tolist(), strict=True)), milliseconds)
