@@ -53,12 +53,14 @@ def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
     )
     for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(each, lambda *_: sys.exit())
+    # The pages' code loads before the workers start, or the first visitor would wait while they share the cores.
+    get_resolver().reverse_dict  # noqa: B018
     with Workers(min(cores(), 2) if workers is None else workers):
         welcome = f"Annor is at {address}/  (data in {settings.HOME}; Ctrl+C stops it)"
         if path := first_admin_path():
             welcome += f"\nCreate the admin's account with this one-time link: {address}{path}"
         print(welcome, flush=True)
-        for task in (_warm_up, await_model):
+        for task in (shelves.warm_up, await_model):
             threading.Thread(target=task, daemon=True).start()
         server.run()
 
@@ -77,9 +79,3 @@ def _listen(host: str, port: int) -> socket.socket:
                 f"Port {port} is in use, perhaps by another Annor. Stop that, or choose another with --port."
             ) from error
         raise AnnorError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
-
-
-def _warm_up() -> None:
-    """Do now what the first visitor would otherwise wait for."""
-    get_resolver().reverse_dict  # noqa: B018
-    shelves.warm_up()

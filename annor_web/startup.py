@@ -4,8 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from filelock import FileLock
-
 from indexing.errors import AnnorError
 
 
@@ -43,6 +41,7 @@ def setup_lock() -> Iterator[None]:
     """Held while the records are migrated or restored, since processes may start at once, on any machines."""
     from django.conf import settings
     from django.db import connection
+    from filelock import FileLock
 
     if connection.vendor == "sqlite":
         with FileLock(settings.HOME / "setup.lock"):

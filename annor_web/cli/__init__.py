@@ -1,5 +1,6 @@
 """The `annor` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -55,6 +56,8 @@ def main() -> None:
     # Work is spread over the cores a photo at a time; libraries' own threads would only fight for them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    # Modules and labels are many small objects that live to the end. Search them for cycles less often.
+    gc.set_threshold(5000)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A tag in any script must print in any locale.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -36,15 +36,19 @@ def tag(
     """Tag photos, or folders of them, from the shared datasets' labels. No photo is stored."""
     files, skipped = options.photo_files(paths)
     output.note_skipped(skipped)
+    _load_network_soon(method)
     set_up()
-    from annor_web.exchange.sidecars import with_sidecar
     from annor_web.tagging.files import tag_files
 
     prepare_method(method)
     prepare_regions(method, regions)
+    results = tag_files(files, method, top, vocabulary, regions)
+    if write_xmp:
+        from annor_web.exchange.sidecars import with_sidecar
+
+        results = map(partial(with_sidecar, short_name=lightroom), files, results)
     with output.progress("Tagging", len(files), disable=sys.stdout.isatty()) as bar:
-        results = tag_files(files, method, top, vocabulary, regions)
-        for result in map(partial(with_sidecar, short_name=lightroom), files, results) if write_xmp else results:
+        for result in results:
             bar.update()
             if isinstance(result, Skipped):
                 skipped.append(result)
@@ -77,6 +81,14 @@ def prepare_method(method: str) -> None:
         with output.progress(f"Measuring photos for {method}", None) as bar:
             failure = extra.provide(examples(method, None), output.follow(bar))
         output.note(failure and f"Some photos teach {method} nothing. {failure}")
+
+
+def _load_network_soon(method: str) -> None:
+    from annotation.methods import EMBEDDINGS, METHODS
+    from indexing.networks.siglip import shared_siglip
+
+    if METHODS[method].reads == EMBEDDINGS:
+        shared_siglip().image_tower.load_soon()
 
 
 def _worded(suggestion: "Suggestion", regions: bool) -> str:

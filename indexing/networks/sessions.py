@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -87,6 +88,10 @@ class Network:
                 self._session = open_session(self.compile(), self._threads, self.on_gpu)
                 give_back()
             return self._session
+
+    def load_soon(self) -> None:
+        """Load it on another core, if it is compiled. Any failure recurs when it is called."""
+        ThreadPoolExecutor(1).submit(lambda: self.path.exists() and self.load())
 
     def __call__(self, array: np.ndarray) -> np.ndarray:
         return self.load().run(None, {"input": array})[0]
