@@ -1,7 +1,6 @@
 """The training splits that the shipped arrays are fitted on. No test split is read."""
 
 import csv
-import json
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from annotation.formats.registry import read_collection
 from annotation.methods.auto.embeddings import Embeddings
 from indexing.networks.sessions import cores
 from indexing.photos.decode import decode
@@ -33,22 +33,15 @@ def photo_id(name: str) -> int:
 
 def load(data: Path, embeddings: Embeddings) -> tuple[Corpus, Corpus, Corpus]:
     """Corel5K, MSRC, and every second photo of coco128: the other half is kept for reporting."""
-    with (data / "corel5k/train/keywords.csv").open() as file:
+    with (data / "corel5k/train/keywords.csv").open() as file:  # Its order decides the validation split.
         rows = csv.DictReader(file)
         corel = {f"corel5k/train/{row['file']}": set(row["keywords"].split(";")) - {""} for row in rows}
-    msrc = _coco(data / "msrc/train/instances.json", "msrc/train")
-    coco = _coco(data / "coco128/annotations/instances_train2017.json", "coco128/train2017")
-    coco = dict(sorted(coco.items())[::2])
+    msrc, coco = _keywords(data, "msrc/train"), dict(sorted(_keywords(data, "coco128").items())[::2])
     return _embed(corel, data, embeddings), _embed(msrc, data, embeddings), _embed(coco, data, embeddings)
 
 
-def _coco(path: Path, folder: str) -> dict[str, set[str]]:
-    coco = json.loads(path.read_text())
-    names = {category["id"]: category["name"] for category in coco["categories"]}
-    words: dict[int, set[str]] = {image["id"]: set() for image in coco["images"]}
-    for shape in coco["annotations"]:
-        words[shape["image_id"]].add(names[shape["category_id"]])
-    return {f"{folder}/{image['file_name']}": words[image["id"]] for image in coco["images"]}
+def _keywords(data: Path, folder: str) -> dict[str, set[str]]:
+    return {f"{folder}/{photo.name}": set(photo.complete_keywords) for photo in read_collection(data / folder).photos}
 
 
 def _embed(keywords: dict[str, set[str]], data: Path, embeddings: Embeddings) -> Corpus:

@@ -17,22 +17,26 @@ from indexing.patch_index import PatchIndex, cut
 
 # So many of the likeliest outlined words are looked for, each with so many of its outlined photos.
 WORDS, _TEACHERS = 12, 4
-# A word's log-odds rise by the gain times how far its hottest piece, against its own examples, passes a threshold:
+# A word's log-odds move by the gain times how far its hottest piece, against its own examples, passes a threshold:
 # the first where every teaching piece is known to show the word or not, and the second where hardly any is.
-_GAIN, _THRESHOLDS = 5.5, (0.2, 0.5)
+_GAIN, _THRESHOLDS = 5, (0.24, 0.57)
+# They fall by at most this, and only as far as pieces are known not to show the word.
+_MOST_FALL = 4
 
 
 @dataclass(frozen=True)
 class Sighting:
-    """`evidence` is the photo whose region matched, and `rise` what the word's log-odds gain."""
+    """`rise` is what the word's log-odds gain or lose, and `evidence` the photo whose region matched, if any did."""
 
     rise: float
-    evidence: Evidence
+    evidence: Evidence | None = None
 
-    def raised(self, score: float) -> float:
+    def moved(self, score: float) -> float:
         return float(score / (score + (1 - score) * np.exp(-self.rise)))
 
     def leading(self, others: Sequence[Evidence]) -> tuple[Evidence, ...]:
+        if not self.evidence:
+            return tuple(others)
         return self.evidence, *(each for each in others if each.photo != self.evidence.photo)
 
 
@@ -64,4 +68,6 @@ def sightings(
             likeness = lessons.vectors @ query.vectors[heat.argmax()] * lessons.drawn[word][0]
             source = lessons.photos[lessons.owners[likeness.argmax()]]
             found[word] = Sighting(float(_GAIN * excess), Evidence(source, float(excess)))
+        else:
+            found[word] = Sighting(float(max(_GAIN * excess, -_MOST_FALL * known)))
     return found

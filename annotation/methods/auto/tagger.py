@@ -74,7 +74,7 @@ class AutoTagger:
                 # A verified copy's answer is better evidence than any likeness.
                 open_words = {word: score for word, score in read.items() if word not in reading.inherited}
                 seen = sightings(self._patches, photo, open_words, labels)
-            scores[positions] = [seen[word].raised(score) if word in seen else score for word, score in read.items()]
+            scores[positions] = [seen[word].moved(score) if word in seen else score for word, score in read.items()]
 
         def evidence(word: str) -> tuple[Evidence, ...]:
             found = reading.evidence(word) if reading and word in answered else ()

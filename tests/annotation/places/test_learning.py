@@ -173,7 +173,7 @@ def test_auto_finds_a_small_thing_by_its_regions(school, network):
     assert drawn["zork"].evidence[0].photo in (1, 2)
 
     absent, same = school.tags("auto", scene(("blip", LEFT)))
-    assert absent["zork"].score < 1.5 * same["zork"].score
+    assert absent["zork"].score < same["zork"].score
 
 
 @pytest.mark.parametrize("method", ["annor-l", "annor-g", "annor-lg", "annor-lg-paper"])
