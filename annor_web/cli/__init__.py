@@ -12,8 +12,6 @@ from annor_web.cli import (
     backup,
     doctor,
     evaluate,
-    evaluate_broader,
-    evaluate_search,
     exporting,
     importing,
     reindex,
@@ -48,8 +46,6 @@ for command in (
     doctor.doctor,
 ):
     annor.add_command(command)
-evaluate.evaluate.add_command(evaluate_search.search)
-evaluate.evaluate.add_command(evaluate_broader.broader)
 
 
 def main() -> None:

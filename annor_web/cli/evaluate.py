@@ -6,8 +6,10 @@ from tempfile import TemporaryDirectory
 import click
 
 from annor_web.cli import options, output
+from annor_web.cli.evaluate_broader import broader
 from annor_web.cli.evaluate_outlines import outlines
 from annor_web.cli.evaluate_regions import regions
+from annor_web.cli.evaluate_search import search
 from annor_web.cli.evaluate_tags import tags
 from annor_web.home import leave_servers
 
@@ -20,9 +22,8 @@ def evaluate(context: click.Context) -> None:
     leave_servers()
 
 
-evaluate.add_command(outlines)
-evaluate.add_command(regions)
-evaluate.add_command(tags)
+for command in (broader, outlines, regions, search, tags):
+    evaluate.add_command(command)
 
 
 @evaluate.command()

@@ -14,7 +14,7 @@ from annotation.formats.records import Collection, PhotoRecord
 @click.option("--test", required=True, type=options.EXISTING, help="Labelled photos to search, without their labels.")
 @options.vocabulary
 @click.option("--absent", type=options.EXISTING, help="Things that no test photo shows, one a line.")
-@click.option("--labelled", metavar="N", type=click.IntRange(0), help="Import only N photos, chosen at random.")
+@options.labelled
 @options.seed
 @options.as_json
 def search(
@@ -28,14 +28,11 @@ def search(
 ) -> None:
     """Import one set, and search another by each word."""
     from annotation.evaluation.search import score_search
-    from annotation.evaluation.tags import thin
-    from annotation.formats.registry import read_collection
+    from annotation.evaluation.tags import read_sets, thin
     from annotation.formats.vocabulary import read_vocabulary
 
-    training, testing = read_collection(train).as_truth(), read_collection(test).as_truth()
-    words, missing = vocabulary or training.words or testing.words, read_vocabulary(absent) if absent else []
-    if not set(words) & set(testing.words):
-        raise click.ClickException(f"No photo in {test} has a keyword from the vocabulary. Is keywords.csv there?")
+    training, testing, words = read_sets(train, test, vocabulary)
+    missing = read_vocabulary(absent) if absent else []
     # A file's name or caption might give its keywords away.
     hidden = {f"{number}": photo for number, photo in enumerate(testing.photos) if photo.keywords}
     taught = import_collection(

@@ -58,27 +58,23 @@ def tags(
 ) -> None:
     """Import one set, tag another with each method, and score the tags by word and by photo."""
     from annotation.evaluation.plot import check_plot_path, save_bars
-    from annotation.evaluation.tags import score_tags, thin
-    from annotation.formats.registry import read_collection
+    from annotation.evaluation.tags import read_sets, score_tags, thin
 
     if plot:
         check_plot_path(plot)
-    training, testing = read_collection(train).as_truth(), read_collection(test).as_truth()
+    training, testing, words = read_sets(train, test, vocabulary)
     questions = [photo for photo in testing.photos if photo.keywords]
-    words = vocabulary or training.words or testing.words
-    if not set(words) & set(testing.words):
-        raise click.ClickException(f"No photo in {test} has a keyword from the vocabulary. Is keywords.csv there?")
     chosen = Collection(thin(training.photos, labelled, withhold, seed, not ignore_regions), training.skipped)
     report = import_collection(chosen, "train", partial or withhold > 0, methods)
     skipped, rows = report.skipped + testing.skipped, []
     for method in methods:
         try:
             answers, milliseconds, unread = _ask(method, questions, top, words)
+            skipped += [each for each in unread if each not in skipped]
+            found = asdict(score_tags(answers, words))
         except AnnorError as error:  # The other methods may still manage.
             skipped.append(Skipped(method, str(error)))
             continue
-        skipped += [each for each in unread if each not in skipped]
-        found = asdict(score_tags(answers, words))
         rows.append({"method": method, "labelled": report.photos, "top": top, **found, "milliseconds": milliseconds})
         if as_json:
             output.emit(as_json, rows[-1], "")

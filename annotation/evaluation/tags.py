@@ -3,11 +3,13 @@
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from annotation.evaluation.metrics import calibration_error, mean_average_precision, mean_scores, word_scores
-from annotation.formats.records import PhotoRecord
+from annotation.formats.records import Collection, PhotoRecord
+from annotation.formats.registry import read_collection
 from annotation.methods.base import Suggestion
 from indexing.errors import AnnorError
 
@@ -35,6 +37,15 @@ class TagMetrics:
     sample_recall: float
     sample_f: float
     sample_map: float
+
+
+def read_sets(train: Path, test: Path, vocabulary: list[str] | None) -> tuple[Collection, Collection, list[str]]:
+    """Both as people labelled them, and the words to score."""
+    training, testing = read_collection(train).as_truth(), read_collection(test).as_truth()
+    words = vocabulary or training.words or testing.words
+    if not set(words) & set(testing.words):
+        raise AnnorError(f"No photo in {test} has a keyword from the vocabulary. Is keywords.csv there?")
+    return training, testing, words
 
 
 def thin(

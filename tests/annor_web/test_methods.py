@@ -5,6 +5,8 @@ from PIL import ImageFilter
 
 from annor_web.jobs import runner
 from annor_web.jobs.models import Job
+from annor_web.library.changes import announce
+from annor_web.library.models import Photo
 from annotation.methods import METHODS
 from tests.photos import encode, image, jpeg
 
@@ -25,6 +27,27 @@ def test_each_method_names_its_evidence_and_the_part_of_the_photo(member, shared
     corners = [point for polygon in best["geometry"]["coordinates"] for point in polygon[0]]
     assert all(0 <= x <= 451 and 0 <= y <= 300 for x, y in corners)
     assert max(x for x, _ in corners) > 1
+
+
+def test_private_labels_and_captions_count_at_once_and_for_their_owner_alone(member, other, shared):
+    shared(KEYWORDS | {"cat": "crane"}, shots=(2, 4))
+    example, mine, theirs = member.upload("cat", 3), member.upload("cat", 1), other.upload("cat", 1)
+    methods = ("annor-lg", "annor-lg-paper", "disa", "disa-mpeg7", "cmrm-modified", "jec-lasso")
+
+    def answers(person, photo):
+        return {each: person.results(f"/photos/{photo}/suggestions?method={each}&top=20") for each in methods}
+
+    answers(other, theirs)
+    runner.drain()
+    before = answers(other, theirs)
+    for word in ("hoist", "winch", "crane"):  # In this company a crane is a machine.
+        member.answer(example, word)
+    announce(Photo.objects.get(pk=example), caption="A derrick.")
+    found = {method: {each["tag"] for each in tags} for method, tags in answers(member, mine).items()}
+    assert [method for method in methods if "hoist" not in found[method]] == []
+    assert "derrick" in found["disa"] & found["disa-mpeg7"]
+    assert all(before.values())
+    assert answers(other, theirs) == before
 
 
 def test_an_unknown_method_is_refused_before_anything_is_stored(member):

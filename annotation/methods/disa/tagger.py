@@ -12,12 +12,12 @@ from annotation.lexicon.words import word_key
 from annotation.methods.auto.neighbourhood import closest
 from annotation.methods.base import Evidence, Suggestion
 from annotation.methods.disa.analysis import Analysis, Level
+from annotation.methods.verdicts import CONFIDENT, EVIDENCE_SHOWN
 from annotation.taxonomy import taxonomy_of
 from indexing.arrays import largest
 
 # The paper's numbers of similar photos, and of the keywords that go on to WordNet.
 NEIGHBOURS, KEYWORDS = 70, 100
-CONFIDENT, EVIDENCE_SHOWN = 0.5, 3
 # What is inferred has this share of its merit, unless it was asked for: "tiger" says more than "animal".
 UNASKED = 0.4
 
