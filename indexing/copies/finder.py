@@ -20,7 +20,7 @@ from indexing.stores.base import Store
 _MOVED, _IN_PLACE, _FILTERED = 0.85, 0.7, 0.6
 _CERTAIN = 0.95
 _ABOVE_CHANCE = 0.3
-# So many candidates in a row from one table may fail. Mirror images are rare, so they get less time.
+# Candidates are checked so many at a time. Mirror images are rare, so they get less time.
 _SPARE, _SPARE_MIRRORED = 16, 6
 
 
