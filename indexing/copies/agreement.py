@@ -28,7 +28,7 @@ def agreement(first: np.ndarray, second: np.ndarray, motion: np.ndarray) -> floa
         return cv2.warpAffine(picture, warp, (SIDE, SIDE), flags=flags, borderMode=border)
 
     covered = laid_over(np.ones_like(second), cv2.INTER_NEAREST, cv2.BORDER_CONSTANT)
-    inside = cv2.erode(covered, np.ones((7, 7), np.uint8), borderValue=0) > 0
+    inside = cv2.erode(covered, np.ones((7, 7), np.uint8), borderValue=(0,)) > 0
     if inside.sum() < _LEAST_PIXELS:
         return 0.0
     smooth = cv2.GaussianBlur(second.astype(np.float32), (5, 5), 0.01 + 0.4 * (zoom - 1) ** 0.5)
