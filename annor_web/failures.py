@@ -31,9 +31,9 @@ def is_disk_full(error: BaseException | None) -> bool:
 
 def is_outage(error: BaseException) -> bool:
     """Whether a server is down or busy, so that the same work may succeed later."""
-    if isinstance(error, OutageError):
-        return True
     cause, psycopg = error.__cause__, sys.modules.get("psycopg")
+    if isinstance(error, OutageError) or getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+        return True
     # Class 54 is for a statement that is past one of PostgreSQL's limits.
     failed = psycopg and isinstance(cause, psycopg.OperationalError | psycopg.errors.IdleInTransactionSessionTimeout)
     return bool(failed) and not (getattr(cause, "sqlstate", None) or "").startswith("54")
@@ -51,7 +51,7 @@ def plain_message(error: BaseException) -> str | None:
     if type(cause) in (sqlite3.OperationalError, sqlite3.DatabaseError):
         return f"The database cannot be used: {cause}."
     if is_outage(error) or (type(cause).__module__.startswith("psycopg") and _is_misconfigured(cause)):
-        # The first line ends with the cause. Before it stands the address, which is not for every user to see.
+        # The first line ends with the cause. Before it stands the address.
         reason = str(cause).partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip(" .")
         return f"The database (PostgreSQL) cannot be used: {reason}."
     return None

@@ -1,17 +1,21 @@
-"""Log lines that name the job which they come from."""
+"""Log lines that name the job which they come from, and hold no secret."""
 
 import logging
+import re
 from contextvars import ContextVar
 
 from annor_web.failures import is_outage, plain_message
 
 current_job: ContextVar[object] = ContextVar("current_job", default=None)
+# Django logs the path of a request that fails, and a link to join by is as good as a password.
+_LINK = re.compile(r"(?<=/join/)\S+")
 
 
 class Plain(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:
         job = f"{current_job.get()}: " if current_job.get() else ""
-        return f"{self.formatTime(record)} {record.levelname} [{record.process}] {job}{record.message}"
+        message = _LINK.sub("…", record.message)
+        return f"{self.formatTime(record)} {record.levelname} [{record.process}] {job}{message}"
 
     def formatException(self, ei: "logging._SysExcInfoType") -> str:
         """A server that is down is no fault in the code, and would fill the log with tracebacks."""

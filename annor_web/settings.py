@@ -10,8 +10,8 @@ from annor_web.home import home_folder
 from annor_web.services import config
 
 HOME = home_folder()
-SITE_URL = os.environ.get("ANNOR_URL", "").rstrip("/")
-PROXY = os.environ.get("ANNOR_PROXY") or None
+SITE_URL = config.site_url(os.environ.get("ANNOR_URL", ""))
+PROXY = config.proxy(os.environ.get("ANNOR_PROXY", ""))
 DATABASE_URL = os.environ.get("ANNOR_DATABASE_URL", "")
 BROKER_URL = os.environ.get("ANNOR_BROKER_URL", "")
 PHOTOS_URL = os.environ.get("ANNOR_MEDIA_URL", "")  # Django's MEDIA_URL is another thing.
@@ -53,15 +53,15 @@ INSTALLED_APPS = [
     "annor_web.tagging",
 ]
 MIDDLEWARE = [
+    "annor_web.middleware.SafeHeaders",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "annor_web.middleware.SafeHeaders",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
-    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "annor_web.middleware.PlainFailures",
     "axes.middleware.AxesMiddleware",
 ]

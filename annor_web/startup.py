@@ -18,7 +18,7 @@ def set_up(adopt: bool = False) -> None:
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "annor_web.settings"
     django.setup()
-    from annor_web.services import shared
+    from annor_web.services import places, shared
 
     with setup_lock():
         executor = MigrationExecutor(connection)
@@ -28,7 +28,7 @@ def set_up(adopt: bool = False) -> None:
         if executor.migration_plan(loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)
         settings.SECRET_KEY = shared.agreed("secret", settings.SECRET_KEY)
-        shared.check_places(adopt)
+        places.check_places(adopt)
 
 
 def records_place() -> str:

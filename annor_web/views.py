@@ -8,10 +8,14 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
-from django.views import defaults
+from django.utils.log import log_response
 
-from annor_web.failures import is_disk_full, is_outage, plain_message
+from annor_web.failures import DISK_FULL, is_disk_full, is_outage, plain_message
 from annor_web.services import probes
+from indexing.errors import AnnorError
+
+# Seconds after which to ask again, during an outage.
+RETRY = 5
 
 log = logging.getLogger(__name__)
 
@@ -33,28 +37,47 @@ def readiness(request: HttpRequest) -> HttpResponse:
 
 def plain_failure(request: HttpRequest, error: BaseException) -> HttpResponse | None:
     """None if the error is a fault in the code."""
-    if not (status := 507 if is_disk_full(error) else 503 if is_outage(error) else None):
+    if is_disk_full(error):
+        return _failure(request, 507, "The disk is full", DISK_FULL)
+    if not is_outage(error):
         return None
-    cause, headers = plain_message(error), {"Retry-After": "5"}
-    if request.path.startswith("/api/"):
-        return JsonResponse({"detail": cause}, status=status, headers=headers)
-    return HttpResponse(render_to_string("500.html", {"cause": cause}), status=status, headers=headers)
+    # A driver's own words may name a host or an account, so only the log has them.
+    cause = str(error) if isinstance(error, AnnorError) else "The database does not answer."
+    response = _failure(request, 503, "Annor is waiting for a server", cause)
+    response["Retry-After"] = RETRY
+    if request.method == "GET":
+        response["Refresh"] = RETRY
+    log_response("%s: %s", request.path, plain_message(error), response=response, request=request)
+    return response
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """Also reached from outside any view, as when the database fails while the visitor is being identified."""
-    error = sys.exception()
-    return (error and plain_failure(request, error)) or defaults.server_error(request)
+    if (error := sys.exception()) and (response := plain_failure(request, error)):
+        return response
+    return _failure(request, 500, "Something went wrong", "Annor failed at this. The server’s log has the cause.")
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    if _is_api(request):
         return JsonResponse({"detail": "Not found."}, status=404)
     return render(request, "404.html", status=404)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    detail = "The request is malformed or too large."
     if isinstance(exception, DisallowedHost):
-        detail = "Annor does not answer at this address. Its owner can set ANNOR_URL to allow it."
-    return JsonResponse({"detail": detail}, status=400)
+        cause = "Annor does not answer at this address. Its owner can set ANNOR_URL to allow it."
+        return _failure(request, 400, "Wrong address", cause)
+    return _failure(request, 400, "Annor cannot read that", "The request is malformed or too large.")
+
+
+def _failure(request: HttpRequest, status: int, title: str, cause: str) -> HttpResponse:
+    """Drawn without the request, since finding out who sent it may be what failed."""
+    if _is_api(request):
+        return JsonResponse({"detail": cause}, status=status)
+    context = {"title": title, "cause": cause, "waiting": status == 503, "again": request.method == "GET"}
+    return HttpResponse(render_to_string("failure.html", context), status=status)
+
+
+def _is_api(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/")

@@ -1,6 +1,7 @@
 """Embedding jobs a second with one worker and with two, and what a photo costs the records.
 
-It needs the four settings to name empty places, as `python -m scripts.servers` prints them.
+With the four settings naming empty places, as `python -m scripts.servers` prints them, the workers share no disk.
+With none they share a home. `idle` is the share of the processors' time that the workers left unused.
 
 python -m benchmarks.workers corel5k/test
 """
@@ -15,10 +16,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import psutil
+
 from annor_web.startup import set_up
 from benchmarks import SERVERS
 from benchmarks.paper import Photos, load
-from tests.support import Home, Worker, wait_for
+from tests.support import Home, Worker
 
 # Of a round's jobs, this share is left out at the start, while the workers load.
 SETTLING = 0.25
@@ -35,7 +38,8 @@ def store(photos: Photos) -> dict[str, float]:
 
     def size() -> int:
         with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_database_size(current_database())")
+            in_file = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            cursor.execute("SELECT pg_database_size(current_database())" if SERVERS else in_file)
             return int(cursor.fetchone()[0])
 
     held: list[float] = []
@@ -63,17 +67,20 @@ def store(photos: Photos) -> dict[str, float]:
     }
 
 
-def rate(folder: Path, workers: int, count: int) -> float:
+def rate(folder: Path, workers: int, count: int) -> dict[str, float]:
     from annor_web.jobs.models import UNFINISHED, Job
 
     jobs = Job.objects.filter(pk__in=list(Job.objects.filter(kind="embed").values_list("pk", flat=True)[:count]))
     jobs.update(state="waiting")
     with ExitStack() as running:
         for number in range(workers):
-            running.enter_context(Worker(Home(folder / str(number)), "--queue", "embed"))
-        wait_for(lambda: not jobs.filter(state__in=UNFINISHED).exists(), 600, pause=1)
+            running.enter_context(Worker(Home(folder / str(number) if SERVERS else folder), "--queue", "embed"))
+        idle = []
+        while left := jobs.filter(state__in=UNFINISHED).count():
+            idle.append((left, psutil.cpu_times_percent(1).idle / 100))
     ends = sorted(jobs.filter(state="done").values_list("finished", flat=True))[int(SETTLING * count) :]
-    return (len(ends) - 1) / (ends[-1] - ends[0]).total_seconds()
+    steady = statistics.mean(share for left, share in idle[:-1] if left < (1 - SETTLING) * count)
+    return {"rate": round((len(ends) - 1) / (ends[-1] - ends[0]).total_seconds(), 2), "idle": round(steady, 2)}
 
 
 def main() -> None:
@@ -87,7 +94,7 @@ def main() -> None:
         set_up()
         print(json.dumps(store(load(options.data)[: 2 * options.count])), flush=True)
         rounds = [[rate(Path(scratch), n, n * options.count) for n in (1, 2)] for _ in range(options.rounds)]
-    one, two = (statistics.mean(each) for each in zip(*rounds, strict=True))
+    one, two = (statistics.mean(run["rate"] for run in runs) for runs in zip(*rounds, strict=True))
     print(json.dumps({"one": round(one, 1), "two": round(two, 1), "ratio": round(two / one, 2), "rounds": rounds}))
 
 

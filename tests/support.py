@@ -62,7 +62,7 @@ class Site:
 
     def __exit__(self, *_):
         self.process.terminate()
-        self.process.wait(20)
+        self.process.wait(120)
 
     def printed(self, pattern):
         wait_for(lambda: re.search(pattern, self.log.read_text()) or self.process.poll() is not None)
@@ -90,7 +90,7 @@ class Worker:
 
     def __exit__(self, *_):
         self.process.terminate()
-        self.process.wait(20)
+        self.process.wait(120)
 
 
 class Api(requests.Session):

@@ -27,7 +27,7 @@ def invite(role: str, inviter: User | None = None, user: User | None = None) -> 
 
 def first_admin_path() -> str | None:
     """A fresh link to make an admin, for as long as none can sign in. Earlier such links stop working."""
-    Invitation.objects.filter(inviter=None, user=None).delete()
+    _first_admin_links().delete()
     return None if admin_can_sign_in() else invite(Role.ADMIN)[1]
 
 
@@ -52,4 +52,10 @@ def accept(invitation: Invitation, name: str, password: str) -> User:
     user = invitation.user or add_user(name, invitation.role)
     set_password(user, password)
     Invitation.objects.filter(user=user).delete()
+    if user.is_admin:
+        _first_admin_links().delete()  # One may lie in a log.
     return user
+
+
+def _first_admin_links() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(inviter=None, user=None)

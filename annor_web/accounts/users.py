@@ -32,6 +32,7 @@ def set_password(user: User, password: str) -> None:
 
 @transaction.atomic
 def change_user(user: User, role: str | None = None, is_active: bool | None = None) -> None:
+    user.refresh_from_db()  # Or this would undo another admin's change of the other field.
     was_admin = user.is_admin and user.is_active
     user.role = role or user.role
     user.is_active = user.is_active if is_active is None else is_active

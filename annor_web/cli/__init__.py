@@ -7,19 +7,22 @@ import sys
 import click
 
 from annor_web.cli import (
-    admin,
     backup,
+    bin,
+    datasets,
     doctor,
     evaluate,
     evaluate_broader,
     evaluate_search,
     exporting,
     importing,
+    jobs,
     reindex,
     search,
     serving,
     tagging,
     users,
+    words,
 )
 from annor_web.failures import plain_message
 
@@ -38,8 +41,10 @@ for command in (
     tagging.tag,
     search.search,
     reindex.reindex,
-    admin.words,
-    admin.jobs,
+    datasets.datasets,
+    bin.bin_,
+    words.words,
+    jobs.jobs,
     evaluate.evaluate,
     users.user,
     backup.backup,

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from annor_web.cli import options, output
+from annor_web.startup import set_up
 
 RESET = click.option("--reset", is_flag=True, help="Leave it to Annor again.")
 
@@ -15,6 +16,7 @@ RESET = click.option("--reset", is_flag=True, help="Leave it to Annor again.")
 @options.as_json
 def show_tree(part: str, as_json: bool) -> None:
     """The words as a tree, or the branches of those that contain PART."""
+    set_up()
     from annor_web.admin import tree
 
     for each in tree.tree_of(None, part):
@@ -28,6 +30,7 @@ def show_tree(part: str, as_json: bool) -> None:
 @options.as_json
 def sense(word: str, name: str | None, reset: bool, as_json: bool) -> None:
     """List WORD's senses, or give it one such as tiger.n.02, or "" for none."""
+    set_up()
     from annor_web.admin import tree
 
     if reset or name is not None:
@@ -46,6 +49,7 @@ def sense(word: str, name: str | None, reset: bool, as_json: bool) -> None:
 @RESET
 def move(word: str, parent: str | None, reset: bool) -> None:
     """Put WORD under PARENT, or at the top if that is ""."""
+    set_up()
     from annor_web.admin import tree
 
     if reset == (parent is not None):
@@ -58,6 +62,7 @@ def move(word: str, parent: str | None, reset: bool) -> None:
 @options.as_json
 def import_tree(file: Path, as_json: bool) -> None:
     """Read a hierarchy: parent and child columns, a column a level, or paths."""
+    set_up()
     from annor_web.admin import tree
     from annotation.formats.hierarchy import read_hierarchy
     from indexing.photos.files import printable

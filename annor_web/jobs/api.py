@@ -47,6 +47,7 @@ class QueueSerializer(serializers.Serializer):
     cancelled = serializers.IntegerField()
     seconds_left = serializers.FloatField(allow_null=True)
     ready = serializers.BooleanField(help_text="False while it waits for the model.")
+    outage = serializers.CharField(help_text="Set while it waits for a server that is down.")
 
     class Meta:
         ref_name = "JobQueue"

@@ -17,6 +17,7 @@ from annor_web.jobs.models import Job, State
 from indexing.errors import AnnorError
 
 LEASE = timedelta(seconds=30)
+RENEWAL = LEASE / 6
 MAX_ATTEMPTS = 3
 # By the database's clock, since machines' clocks differ.
 _END = Now() + LEASE
@@ -61,6 +62,12 @@ def release(job: Job, cause: str, retry: bool = True) -> None:
 def hand_back(job: Job, cause: str = "") -> None:
     """For a worker that is shutting down, or has lost a server, which is no fault of the job's."""
     held(job).update(state=State.WAITING, forgiven=F("forgiven") + 1, error=cause)
+
+
+def give_grace() -> None:
+    """After a spell in which nobody could renew a lease, each holder gets time to."""
+    soon = Now() + 3 * RENEWAL
+    Job.objects.filter(state=State.RUNNING, lease_until__lt=soon).update(lease_until=soon)
 
 
 def release_abandoned() -> None:

@@ -27,6 +27,7 @@ class Queue:
     cancelled: int
     seconds_left: float | None
     ready: bool
+    outage: str
 
     @property
     def total(self) -> int:
@@ -46,9 +47,7 @@ def queues() -> list[Queue]:
 
 
 def is_stalled(kind: str) -> bool:
-    """Whether an outage has sent a job of the kind back. Only those at the head of the queue are ever tried."""
-    heads = (Job.objects.filter(state=state, kind=kind).order_by("priority", "id").first() for state in UNFINISHED)
-    return any(head and head.forgiven and head.error for head in heads)
+    return bool(_outage(kind))
 
 
 def described(jobs: Iterable[Job]) -> list[Job]:
@@ -80,4 +79,11 @@ def _queue(kind: str) -> Queue:
         jobs.filter(state=State.CANCELLED).count(),
         left["count"] * (now - times[-1]).total_seconds() / len(times) if len(times) > 2 else None,
         handler(kind).ready(),
+        _outage(kind),
     )
+
+
+def _outage(kind: str) -> str:
+    """What has sent a job of the kind back, if anything. Only those at the head of the queue are ever tried."""
+    heads = (Job.objects.filter(state=state, kind=kind).order_by("priority", "id").first() for state in UNFINISHED)
+    return next((head.error for head in heads if head and head.forgiven and head.error), "")

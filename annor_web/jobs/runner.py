@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from django.db import DatabaseError, connection
+from django import db
+from django.db import connection
 from django.db.models import QuerySet, Subquery
 
 from annor_web.failures import is_outage, plain_message
@@ -137,7 +138,7 @@ def _postpone(job: Job, cause: str) -> None:
     log.warning("Waiting. %s", cause)
     try:
         leases.hand_back(job, cause)
-    except DatabaseError:
+    except db.Error:
         _stranded.append(job)
 
 
@@ -172,12 +173,12 @@ def _start_heartbeat() -> None:
 
 def _renew_leases() -> None:
     while True:
-        time.sleep(leases.LEASE.total_seconds() / 6)
+        time.sleep(leases.RENEWAL.total_seconds())
         try:
             for job in _running.copy():
                 leases.renew(job)
             while _stranded:
                 leases.hand_back(_stranded[0])
                 _stranded.pop(0)
-        except DatabaseError as error:
+        except db.Error as error:
             log.warning("Could not renew the leases: %s", plain_message(error) or error)

@@ -20,13 +20,20 @@ INTERVAL = 1
 # If a job is still waiting after this many sweeps have sent for an idle worker, the broker is done without.
 UNANSWERED = 2
 KEEP_DONE = timedelta(days=7)
+FORGOTTEN_AT_ONCE = 2000
 
 log = logging.getLogger(__name__)
+# By the wall clock, which goes on while the machine sleeps.
+_swept = 0.0
 
 
 def sweep() -> bool:
     """Whether a job is waiting that this worker is free to do."""
+    global _swept
+    if time.time() - _swept > leases.RENEWAL.total_seconds():  # The database was down, or the machine asleep.
+        leases.give_grace()
     leases.release_abandoned()
+    _swept = time.time()
     if runner.is_busy() or (job := Job.objects.filter(pk=runner.next_job() or 0).first()) is None:
         return False
     queue.wake(job.kind)
@@ -34,7 +41,9 @@ def sweep() -> bool:
 
 
 def forget_old_jobs() -> None:
-    Job.objects.filter(state=State.DONE, kind__in=HANDLERS, finished__lt=timezone.now() - KEEP_DONE).delete()
+    """Some of them. A large import leaves millions, and one transaction for all would keep uploads waiting."""
+    old = Job.objects.filter(state=State.DONE, kind__in=HANDLERS, finished__lt=timezone.now() - KEEP_DONE)
+    Job.objects.filter(pk__in=list(old.values_list("pk", flat=True)[:FORGOTTEN_AT_ONCE])).delete()
 
 
 def sweep_for_ever(heartbeat: Path | None) -> None:
@@ -48,6 +57,7 @@ def sweep_for_ever(heartbeat: Path | None) -> None:
                 heartbeat.touch()
             if turn % 600 == 0:
                 clear_away()
+            if turn % 10 == 0:
                 forget_old_jobs()
         except Exception as error:
             log.warning("The sweep failed: %s", plain_message(error) or error)

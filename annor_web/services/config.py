@@ -1,15 +1,32 @@
 """Django's and Celery's settings for each service: from its URL or, with none, for files in the home."""
 
 import ssl
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from indexing.address import read_address, require_driver
 from indexing.errors import AnnorError
 
 # Seconds to wait for a server that neither answers nor refuses.
 PATIENCE = 3
+
+
+def site_url(url: str) -> str:
+    if url:
+        address = read_address(url, "ANNOR_URL", ["https", "http"])
+        if len(address.hosts) != 1 or address.path or address.options or address.user:
+            raise AnnorError("ANNOR_URL is a host's address with no path, such as https://photos.example.org")
+    return url.rstrip("/")
+
+
+def proxy(address: str) -> str | None:
+    """Waitress compares it as text, so a name or a range would silently match nothing."""
+    try:
+        return str(ip_address(address)) if address not in ("", "*") else address or None
+    except ValueError:
+        raise AnnorError("ANNOR_PROXY is one IP address, or * if only the proxy can reach the port.") from None
 
 
 def database(url: str, home: Path) -> dict[str, Any]:
@@ -85,8 +102,10 @@ def broker(url: str, home: Path) -> dict[str, Any]:
         raise AnnorError("ANNOR_BROKER_URL has the form redis://:password@host:port/number")
     # Left to itself, Celery accepts any certificate.
     tls = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True, "ssl_ca_certs": address.options.get("ca")}
+    # Written afresh, since Celery's reader trips over some characters in a password, and shows them in its error.
+    login = f"{quote(address.user, safe='')}:{quote(address.password, safe='')}@" * bool(address.password)
     return {
-        "broker_url": url.partition("?")[0],
+        "broker_url": f"{address.scheme}://{login}{url.partition('://')[2].rpartition('@')[2].partition('?')[0]}",
         "broker_use_ssl": address.scheme == "rediss" and tls,
         "broker_transport_options": {"socket_connect_timeout": PATIENCE, "socket_timeout": PATIENCE, "max_retries": 0},
     }

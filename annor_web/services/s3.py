@@ -1,14 +1,17 @@
 """Photos in an S3 bucket. They reach users through the site, which checks who may see them."""
 
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from boto3.exceptions import Boto3Error
 from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError, SSLError
+from django.core.files import File
 from storages.backends.s3 import S3Storage
 
 from annor_web.services.config import PATIENCE
@@ -47,8 +50,20 @@ class BucketStorage(S3Storage):
 
     @_plain_errors()
     def _open(self, name: str, mode: str = "rb") -> Any:
-        """Fetched at once, so that a failure of the network is never taken for a damaged photo."""
-        return super()._open(name, mode).open()
+        """Fetched at once, so that a failure of the network is never taken for a damaged photo.
+
+        In one request, where django-storages makes three.
+        """
+        client, key = self.connection.meta.client, self._normalize_name(name)
+        try:
+            body = client.get_object(Bucket=self.bucket_name, Key=key)["Body"]
+        except client.exceptions.NoSuchKey as error:
+            raise FileNotFoundError(name) from error
+        file = SpooledTemporaryFile(self.max_memory_size)  # noqa: SIM115
+        with closing(body):
+            shutil.copyfileobj(body, file)
+        file.seek(0)
+        return File(file, name)
 
     @_plain_errors()
     def _save(self, name: str, content: Any) -> str:

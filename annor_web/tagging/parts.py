@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from PIL import Image
 
@@ -10,7 +11,7 @@ from annor_web.jobs import overview, queue
 from annor_web.jobs.handlers import Handler
 from annor_web.jobs.models import Job, State
 from annor_web.jobs.progress import restfully
-from annor_web.library.changes import announce
+from annor_web.library.changes import announce_all
 from annor_web.library.files import open_file
 from annor_web.library.labels import in_force
 from annor_web.library.models import Dataset, Photo, Status
@@ -45,11 +46,8 @@ class Part(Handler):
                 tagger(self.method, each).add({photo.pk: image})
 
     def commit(self, job: Job) -> None:
-        photo = kept_photos().filter(pk=job.subject).first()
-        if photo is None:
-            forget([job.subject])  # It was erased meanwhile.
-        else:
-            announce(photo, **self.done)
+        if not mark_indexed(job.subject, **self.done):
+            forget([job.subject])
 
     def cancel(self, jobs: QuerySet[Job], cause: str) -> None:
         """The photos are left as they are, awaiting the part."""
@@ -113,6 +111,15 @@ def part_of(method: str) -> Part | None:
 def kept_photos() -> QuerySet[Photo]:
     """Those that belong in the index, which the bin's do so that they can be restored."""
     return Photo.with_bin.filter(erasing=False, dataset__erasing=False)
+
+
+@transaction.atomic(savepoint=False)
+def mark_indexed(photo: int, **done: Any) -> bool:
+    """False if it was erased meanwhile. Every other writer waits for this, twice a photo, so it reads little."""
+    for dataset in kept_photos().filter(pk=photo).values_list("dataset", flat=True):
+        announce_all(dataset, [photo], **done)
+        return True
+    return False
 
 
 def request_missing(photos: QuerySet[Photo]) -> None:

@@ -16,13 +16,12 @@ from annor_web.jobs import control, leases, queue
 from annor_web.jobs.handlers import Handler
 from annor_web.jobs.models import Job, State
 from annor_web.jobs.progress import report
-from annor_web.library.changes import announce
 from annor_web.library.models import Dataset, Label, Photo
 from annor_web.tagging import generations
 from annor_web.tagging.extras import EXTRAS
 from annor_web.tagging.files import warm_up
 from annor_web.tagging.models import Generation
-from annor_web.tagging.parts import EMBEDDINGS, PARTS, Part, forget, kept_photos, pixels_of
+from annor_web.tagging.parts import EMBEDDINGS, PARTS, Part, forget, kept_photos, mark_indexed, pixels_of
 from annor_web.tagging.taggers import tagger
 from annor_web.threads import in_threads
 from annotation.formats.records import Skipped
@@ -151,17 +150,10 @@ def _index(pk: int, parts: Sequence[Part], new: Generation | None = None) -> boo
             if not extra.index().lacking([pk]):
                 with suppress(WeightsError):  # Without its network, what the photo has will do.
                     extra.add(pk, generations.live(), image)
-        _announce(pk, parts)
+        # So that other processes take up a photo that the index had lacked.
+        if not mark_indexed(pk, **_fields(part.done for part in parts)):
+            forget([pk])
     return True
-
-
-def _announce(pk: int, parts: Sequence[Part]) -> None:
-    """So that other processes take up a photo that the index had lacked."""
-    with transaction.atomic():
-        if photo := kept_photos().filter(pk=pk).first():
-            announce(photo, **_fields(part.done for part in parts))
-    if photo is None:
-        forget([pk])
 
 
 def _fields(each: Iterable[dict[str, object]]) -> dict[str, object]:

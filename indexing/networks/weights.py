@@ -56,11 +56,15 @@ class Published:
         raise WeightsError(f"ANNOR_WEIGHTS names {folder}, which has no {places[-1]}. Put {self.url} there.")
 
     def _download(self, progress: Progress | None) -> Path:
-        from huggingface_hub import hf_hub_download  # Slow to import, and rarely needed.
+        import huggingface_hub as hub  # Slow to import, and rarely needed.
 
+        if isinstance(cached := hub.try_to_load_from_cache(self.repository, self.name, revision=self.revision), str):
+            return Path(cached)
         bar = _reporting_bar(progress) if progress else None
         try:
-            return Path(hf_hub_download(self.repository, self.name, revision=self.revision, tqdm_class=bar))
+            # Asked once, first. With no network, a download tries for 23 s to six minutes before it says so.
+            hub.get_hf_file_metadata(hub.hf_hub_url(self.repository, self.name, revision=self.revision))
+            return Path(hub.hf_hub_download(self.repository, self.name, revision=self.revision, tqdm_class=bar))
         except Exception as error:  # The hub's, its HTTP client's and the disk's errors share no base.
             cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
             raise WeightsError(

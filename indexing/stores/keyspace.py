@@ -162,8 +162,11 @@ class Keyspace:
             yield batch
 
     def _connected(self) -> Session:
-        """Once it has connected, the driver follows the nodes as they come and go."""
+        """The driver follows nodes as they come and go, but by address. If all go, their names are looked up anew."""
         with self._lock:
+            if self._session and all(host.is_up is False for host in self._session.cluster.metadata.all_hosts()):
+                self._stop()
+                self._session = None
             if self._session is None:
                 if self._failed and time.monotonic() < self._failed[0] + _REST:
                     raise self._failed[1].with_traceback(None)
@@ -176,11 +179,11 @@ class Keyspace:
 
     def _connect(self) -> Session:
         cluster = self._target.cluster()
-        stop = weakref.finalize(self, cluster.shutdown)
+        self._stop = weakref.finalize(self, cluster.shutdown)
         try:
             self._set_up(session := cluster.connect())
         except BaseException:
-            stop()
+            self._stop()
             raise
         return session
 

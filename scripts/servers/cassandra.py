@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 from cassandra.auth import PlainTextAuthProvider
-from cassandra.cluster import Cluster
+from cassandra.cluster import Cluster, NoHostAvailable
 from filelock import FileLock
 
 from scripts.servers.server import CACHE, Server, free_port, program
@@ -75,6 +75,10 @@ class Cassandra(Server):
         if len(self._ring) == 1:
             settings |= {"authenticator": "PasswordAuthenticator", "credentials_validity": "0ms"}
             settings |= {"client_encryption_options": self._tls(java)}
+        if self._hasty:  # By default it gives a write up after two seconds, which a busy machine can take.
+            waits = ("read_request", "range_request", "write_request", "request", "cas_contention")
+            settings |= {f"{name}_timeout": "14s" for name in waits}
+            settings |= {"periodic_commitlog_sync_lag_block": "600s"}  # Or writes stop while a slow disk catches up.
         (self.folder / "cassandra.yaml").write_text(yaml.safe_dump(settings))
         (self.folder / "logback.xml").write_text(_LOGGING)
         properties = _PROPERTIES | {"config": (self.folder / "cassandra.yaml").as_uri(), "storagedir": self.folder}
@@ -89,15 +93,20 @@ class Cassandra(Server):
             *("-cp", libraries / "*", "org.apache.cassandra.service.CassandraDaemon"),
         ]
 
-    def greet(self, first: bool) -> None:
-        login = PlainTextAuthProvider("cassandra", "cassandra" if first else self.password)
-        alone = len(self._ring) == 1
-        with Cluster([self.host], self.port, auth_provider=login if alone else None, protocol_version=4) as cluster:
-            session = cluster.connect()
-            if alone and first:
-                session.execute("ALTER ROLE cassandra WITH PASSWORD = %s", [self.password])
-            if sum(bool(host.is_up) for host in cluster.metadata.all_hosts()) < len(self._ring):
-                raise ConnectionError("The ring is not whole yet.")
+    def greet(self) -> None:
+        try:
+            with self._cluster(self.password) as cluster:
+                cluster.connect()
+                if sum(bool(host.is_up) for host in cluster.metadata.all_hosts()) < len(self._ring):
+                    raise ConnectionError("The ring is not whole yet.")
+        except NoHostAvailable:  # A new node has the password "cassandra".
+            with self._cluster("cassandra") as cluster:
+                cluster.connect().execute("ALTER ROLE cassandra WITH PASSWORD = %s", [self.password])
+            raise
+
+    def _cluster(self, password: str) -> Cluster:
+        login = PlainTextAuthProvider("cassandra", password) if len(self._ring) == 1 else None
+        return Cluster([self.host], self.port, auth_provider=login, protocol_version=4)
 
     def url(self, name: str) -> str:
         login = f"cassandra:{self.password}@" * (len(self._ring) == 1)

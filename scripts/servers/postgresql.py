@@ -27,7 +27,7 @@ class Postgresql(Server):
         )
         return [postgres, "-D", "data", "-h", self.host, "-p", self.port, "-k", "", *["-F"] * self._hasty]
 
-    def greet(self, first: bool) -> None:
+    def greet(self) -> None:
         self.connect().close()
 
     def connect(self, name: str = "postgres") -> psycopg.Connection:

@@ -28,7 +28,7 @@ class S3(Server):
         flags |= {"master.volumeSizeLimitMB": 1024, "volume.max": 64, "master.electionTimeout": "1s"}
         return [_weed(), "server", "-s3", *(f"-{name}={value}" for name, value in flags.items())]
 
-    def greet(self, first: bool) -> None:
+    def greet(self) -> None:
         client = boto3.client(
             "s3",
             "us-east-1",

@@ -19,6 +19,8 @@ import psutil
 CACHE = platformdirs.user_cache_path("annor-servers")
 PATIENCE = 240
 
+_given: set[int] = set()
+
 
 class NotInstalledError(Exception):
     """Says what to install."""
@@ -38,7 +40,7 @@ class Server:
 
     def __init__(self, hasty: bool = False) -> None:
         self.port, self.password = free_port(), secrets.token_hex(12)
-        self._hasty, self._furnished = hasty, False
+        self._hasty = hasty
 
     def __enter__(self) -> Self:
         self.folder = Path(tempfile.mkdtemp(prefix=f"annor-{type(self).__name__.lower()}-"))
@@ -65,8 +67,7 @@ class Server:
         while True:
             try:
                 socket.create_connection((self.host, self.port), 1).close()
-                self.greet(first=not self._furnished)
-                self._furnished = True
+                self.greet()
                 return self
             except Exception as error:
                 if self.process.poll() is not None or time.monotonic() > deadline:
@@ -88,8 +89,8 @@ class Server:
         """Fill the folder, and give the command."""
         raise NotImplementedError
 
-    def greet(self, first: bool) -> None:
-        """Raise unless it answers. The `first` time, set up what needs it running."""
+    def greet(self) -> None:
+        """Raise unless it answers, and set up what needs it running. An earlier call may have done part of that."""
 
     def url(self, name: str) -> str:
         """Of an empty place of this name, as Annor's setting takes it."""
@@ -106,7 +107,9 @@ def free_port() -> int:
     while True:
         with socket.socket() as trial, suppress(OSError):
             trial.bind((Server.host, port := 20_000 + secrets.randbelow(12_000)))
-            return port
+            if port not in _given:  # Its server may not have started yet.
+                _given.add(port)
+                return port
 
 
 def program(name: str, advice: str, *folders: Path) -> str:

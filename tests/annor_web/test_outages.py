@@ -12,7 +12,7 @@ from annor_web.jobs.models import Job
 from annor_web.library import files, intake
 from annor_web.library.models import Photo
 from annor_web.services import config
-from annor_web.tagging import generations, taggers
+from annor_web.tagging import drift, generations, taggers
 from annor_web.tagging.parts import forget
 from annor_web.tagging.readiness import WAITING
 from indexing.photo_index import PhotoIndex
@@ -99,7 +99,7 @@ def test_doctor_finds_drift_of_each_kind(member):
     assert "have no record: 1" in verdict()
     forget([photo])
     assert "missing from the index: 1" in verdict()
-    assert (checks.mend(), "matches the records" in checks.index()) == (1, True)
+    assert (drift.mend(), "matches the records" in checks.index()) == (1, True)
 
     index = PhotoIndex(store)
     store.discard("annor_tiles", sorted(index._entries("tiles", {photo: index.description(photo)}))[-1:])

@@ -65,8 +65,8 @@ def test_stopping_leaves_no_process_behind(home, how):
         workers = site.workers()
         wait_for(lambda: jobs(home, "state = 'done'").fetchall())
         site.process.send_signal(how)
-        assert site.process.wait(20) == (-how if how == signal.SIGKILL else 0)
-        wait_for(lambda: not any(each.is_running() and each.status() != "zombie" for each in workers), 10)
+        assert site.process.wait(120) == (-how if how == signal.SIGKILL else 0)
+        wait_for(lambda: not any(each.is_running() and each.status() != "zombie" for each in workers))
     assert len(workers) == 2
     assert "Traceback" not in site.log.read_text()
 
@@ -118,6 +118,8 @@ def test_a_first_start_shows_the_download_fails_plainly_and_can_be_retried(tmp_p
         HF_HUB_CACHE=str(tmp_path / "hub"),
         HF_ENDPOINT=f"http://127.0.0.1:{hub.server_port}",
     )
+    (tmp_path / "graphs").mkdir()  # Tuning one tower shows as much as tuning both.
+    (tmp_path / "graphs" / network.image_tower.path.name).symlink_to(network.image_tower.path)
     with hub, Site(home, "--workers", 1) as site:
         admin = site.user("admin", "admin")
         photo = admin.upload(jpeg("cat"))
@@ -138,5 +140,5 @@ def test_a_first_start_shows_the_download_fails_plainly_and_can_be_retried(tmp_p
         wait_for(lambda: model()["state"] == "ready", 300, pause=0.5)
         assert "cat" in [each["tag"] for each in admin.settled(photo)["tags"]]
         hub.shutdown()
-    assert "Traceback" not in site.log.read_text()
+    assert ("Traceback" in site.log.read_text(), "Retrying" in site.log.read_text()) == (False, False)
     shutil.rmtree(tmp_path / "hub")

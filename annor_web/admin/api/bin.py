@@ -11,7 +11,6 @@ from rest_framework.views import APIView
 from annor_web.admin import bins
 from annor_web.api import fields
 from annor_web.api.requests import user_of, validated
-from annor_web.jobs.progress import restfully
 from annor_web.library import access, erasure, files, removal
 from annor_web.library.api import IMAGE
 from annor_web.library.counts import with_counts
@@ -86,14 +85,14 @@ class RestoreView(APIView):
     @extend_schema(request=FromBinSerializer, responses=FromBinSerializer)
     def post(self, request: Request) -> Response:
         """Take photos and datasets out of the bin. The answer lists those that were in it."""
-        return _restore(_named(request))
+        return Response(_named(request).restore())
 
 
 class RestoreAllView(APIView):
     @extend_schema(parameters=[WhoseSerializer], request=None, responses=FromBinSerializer)
     def post(self, request: Request) -> Response:
         """Take everything out of your bin."""
-        return _restore(_asked_for(request))
+        return Response(_asked_for(request).restore())
 
 
 class EraseView(APIView):
@@ -113,21 +112,9 @@ class ThumbnailView(APIView):
         return FileResponse(files.open_file(photo, "thumbnail"), filename=f"{pk}.jpg")
 
 
-def _restore(chosen: bins.Bin) -> Response:
-    """Datasets go first, since a photo cannot come back into one that is in the bin."""
-    datasets = list(chosen.datasets)
-    for dataset in datasets:
-        removal.restore_dataset(dataset)
-    photos = list(chosen.photos.values_list("pk", flat=True))
-    for batch in restfully(photos):
-        removal.restore_photos(batch)
-    return Response({"photos": photos, "datasets": [dataset.pk for dataset in datasets]})
-
-
 def _asked_for(request: Request) -> bins.Bin:
     return bins.bin_of(user_of(request), validated(WhoseSerializer, request.query_params)["owner"])
 
 
 def _named(request: Request) -> bins.Bin:
-    given, reach = validated(FromBinSerializer, request.data), bins.within_reach(user_of(request))
-    return bins.Bin(reach.photos.filter(pk__in=given["photos"]), reach.datasets.filter(pk__in=given["datasets"]))
+    return bins.within_reach(user_of(request)).only(**validated(FromBinSerializer, request.data))

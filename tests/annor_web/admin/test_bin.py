@@ -2,13 +2,13 @@ import random
 
 import pytest
 
-from annor_web import checks
 from annor_web.exchange.importing.photos import import_photos
 from annor_web.jobs import queue, runner
 from annor_web.jobs.models import Job
 from annor_web.labelling.models import Region
 from annor_web.library import changes, counts, erasure, removal
 from annor_web.library.models import Dataset, Label, Photo
+from annor_web.tagging import drift
 from annor_web.tagging.parts import PARTS
 from annor_web.tagging.taggers import tagger
 from annotation.formats.registry import read_collection
@@ -34,7 +34,7 @@ def test_a_binned_photo_is_nowhere_and_comes_back_whole(member):
         assert member.get(f"/api/v1/photos/{photo}{part}").status_code == 404
     assert member.get(member.results("/bin")[0]["thumbnail"])["Content-Type"] == "image/jpeg"
 
-    checks.mend()
+    drift.mend()
     assert member.call("post", "/bin/restore", photos=[photo]).json()["photos"] == [photo]
     assert ((seen(), member.regions(photo)), member.results("/bin")) == (whole, [])
 

@@ -20,15 +20,21 @@ BUCKET = 2**RANK_BITS
 NAMES = (f"table_{number}" for number in count())
 
 
-@pytest.fixture(params=URLS)
-def url(request):
-    return URLS[request.param](request)
+@pytest.fixture(params=[*URLS, "generation"])
+def kind(request):
+    return request.param
 
 
-@pytest.fixture(params=["whole", "generation"])
-def connect(request, url):
+@pytest.fixture
+def url(request, kind):
+    """A generation only renames things, so one store is enough for it."""
+    return URLS.get(kind, URLS["sqlite"])(request)
+
+
+@pytest.fixture
+def connect(kind, url):
     """Each call is a new connection to the same store."""
-    return lambda: open_store(url) if request.param == "whole" else Generation(open_store(url), 3)
+    return lambda: Generation(open_store(url), 3) if kind == "generation" else open_store(url)
 
 
 @pytest.fixture
@@ -106,10 +112,9 @@ ENTRIES = st.lists(st.tuples(KEYS, st.sampled_from([-3, 0, 1, 2, 2**20, 2**40, 2
 )
 @given(added=ENTRIES, removed=ENTRIES, keys=st.lists(KEYS, max_size=5), limit=st.integers(1, 6))
 def test_a_table_is_a_sorted_set(store, added, removed, keys, limit):
-    table = next(NAMES)
     for _ in range(2):
-        store.insert(table, added)
-        store.discard(table, removed)
+        store.insert("a", added)
+        store.discard("a", removed)
     expected = []
     for key in keys:
         bucket = sorted(entry for entry in set(added) - set(removed) if entry[0] // BUCKET == key // BUCKET)
@@ -118,7 +123,9 @@ def test_a_table_is_a_sorted_set(store, added, removed, keys, limit):
             [photo for at, photo in bucket if at >= key],
         )
         expected.append((below[::-1][:limit], above[:limit]))
-    assert store.around(table, keys, limit) == expected
+    found = store.around("a", keys, limit)
+    store.discard("a", added)  # The examples share a table, since Cassandra is slow to make and to drop one.
+    assert found == expected
 
 
 def test_drop_takes_only_its_prefix(store):
