@@ -4,6 +4,8 @@ import logging
 import re
 from contextvars import ContextVar
 
+from django.core.exceptions import SuspiciousOperation
+
 from annor_web.failures import is_outage, plain_message
 
 current_job: ContextVar[object] = ContextVar("current_job", default=None)
@@ -18,5 +20,7 @@ class Plain(logging.Formatter):
         return f"{self.formatTime(record)} {record.levelname} [{record.process}] {job}{message}"
 
     def formatException(self, ei: "logging._SysExcInfoType") -> str:
-        """A server that is down is no fault in the code, and would fill the log with tracebacks."""
+        """Neither an outage nor a bad request is a fault in the code, and they would fill the log with tracebacks."""
+        if isinstance(ei[1], SuspiciousOperation):
+            return ""
         return (ei[1] and is_outage(ei[1]) and plain_message(ei[1])) or super().formatException(ei)

@@ -111,6 +111,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_SENSITIVE_PARAMETERS = ["username"]  # It may be a password typed in the wrong field. The address is logged.
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 
 REST_FRAMEWORK = {
@@ -127,7 +128,10 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Annor",
-    "DESCRIPTION": "Tags photos in its owner's own words.",
+    "DESCRIPTION": "Send `Authorization: Token …`, with a token from [your account](/account). "
+    "On this page, being signed in is enough.",
+    "DEFAULT_GENERATOR_CLASS": "annor_web.api.schema.Once",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "docExpansion": "none", "validatorUrl": None},
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
     "SCHEMA_PATH_PREFIX": "/api/v1",

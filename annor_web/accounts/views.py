@@ -1,5 +1,7 @@
 from typing import Any
+from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth import views
 from django.contrib.auth.decorators import login_not_required
@@ -53,5 +55,7 @@ def people(request: HttpRequest) -> HttpResponse:
         "people": User.objects.exclude(participations__platform_id__gt="", role=Role.WORKER).order_by("key"),
         "invitations": invitations.open_invitations().select_related("user", "inviter").order_by("-id"),
         "roles": Role.values,
+        "local": urlsplit(settings.SITE_URL or request.build_absolute_uri()).hostname
+        in ("localhost", "127.0.0.1", "::1"),
     }
     return render(request, "accounts/people.html", context)

@@ -100,7 +100,7 @@ def jobs(request: HttpRequest) -> HttpResponse:
     page = Paginator(failures, LATEST).get_page(request.GET.get("page"))
     rebuilding = any(job.kind == "reindex" and not job.subject and job.state in UNFINISHED for job in latest)
     context = {
-        "queues": overview.queues(),
+        "queues": [each for each in overview.queues() if each.left or each.failed or each.cancelled],
         "jobs": [job for number, job in enumerate(latest) if number < LATEST or job.state != State.DONE],
         "page": page,
         "failures": overview.described(page),

@@ -135,7 +135,8 @@ def run(job_id: int, work: Callable[[Job], None] | None = None) -> None:
 
 
 def _postpone(job: Job, cause: str) -> None:
-    log.warning("Waiting. %s", cause)
+    if cause != job.error:  # It is tried every few seconds, perhaps for hours.
+        log.warning("Waiting. %s", cause)
     try:
         leases.hand_back(job, cause)
     except db.Error:

@@ -47,7 +47,7 @@ def forget_old_jobs() -> None:
 
 
 def sweep_for_ever(heartbeat: Path | None) -> None:
-    unanswered = 0
+    unanswered, said = 0, ""
     for turn in count():
         try:
             unanswered = unanswered + 1 if sweep() else 0
@@ -59,6 +59,8 @@ def sweep_for_ever(heartbeat: Path | None) -> None:
                 clear_away()
             if turn % 10 == 0:
                 forget_old_jobs()
+            said = ""
         except Exception as error:
-            log.warning("The sweep failed: %s", plain_message(error) or error)
+            if said != (said := plain_message(error) or repr(error)):  # Once, not every second.
+                log.warning("The sweep failed: %s", said)
         time.sleep(INTERVAL)

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -22,7 +23,6 @@ from annor_web.tagging.files import warm_up
 from annor_web.tagging.models import Measurement
 from annor_web.tagging.parts import EMBEDDINGS
 from annor_web.tagging.taggers import tagger
-from annor_web.threads import batches
 from annotation.evaluation.partial import word_qualities
 from annotation.labels import LabelSet
 from annotation.methods.auto.choice import CONFIDENT
@@ -48,20 +48,20 @@ class Measure(Handler):
         return EMBEDDINGS.ready()
 
     def run(self, job: Job) -> None:
-        found = measure(job.subject, lambda done, total: report(job, done, total))
+        found = measure(job.subject, partial(report, job))
         Measurement.objects.update_or_create(user_id=job.subject, defaults={"report": found})
 
 
-def measure(user_id: int | None, progress: Callable[[int, int], object] = lambda done, total: None) -> dict[str, Any]:
+def measure(user_id: int | None, progress: Callable[[int, int, str], object] = lambda *_: None) -> dict[str, Any]:
     sets, folds = _sample(user_id)
     examples = sum((each.present for each in sets), Counter[str]())
     hidden = vocabulary.rules().hidden
     words = [word for word, _ in examples.most_common() if word not in hidden][:MOST_WORDS]
     if len(folds) < MIN_PHOTOS or not words:
         raise AnnorError(f"It takes at least {MIN_PHOTOS} tagged photos, in datasets that teach, to measure anything.")
-    for batch in batches(words, 10):
-        progress(0, 0)
-        warm_up(batch)
+    for start in range(0, len(words), 10):
+        progress(start, len(words), "words")
+        warm_up(words[start : start + 10])
 
     rows, began = [], time.thread_time()
     for done, (photo, known, rest) in enumerate(_held_out(sets, folds)):
@@ -69,7 +69,7 @@ def measure(user_id: int | None, progress: Callable[[int, int], object] = lambda
             break
         if not done % 10:
             paused = time.thread_time()  # The jobs that this gives way to are not its time.
-            progress(done, min(len(folds), MOST_TESTED))
+            progress(done, min(len(folds), MOST_TESTED), "photos")
             began += time.thread_time() - paused
         try:
             score = {each.tag: each.score for each in tagger().suggest(photo, rest, top=len(words), vocabulary=words)}
