@@ -1,8 +1,9 @@
 """The pages under "Admin". Members have the first two, for their own datasets and bin."""
 
 from contextlib import suppress
+from typing import Any
 
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
 from django.db.models import Case, F, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -16,7 +17,7 @@ from annor_web.jobs import overview
 from annor_web.jobs.models import GIVEN_UP, UNFINISHED, Job, State
 from annor_web.library import access
 from annor_web.library.counts import with_counts
-from annor_web.library.models import Dataset
+from annor_web.library.models import Dataset, Photo
 from annor_web.tagging import generations
 from annor_web.tagging.models import Measurement
 from annotation.lexicon.words import BadWordError
@@ -60,11 +61,14 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
 def bin_page(request: HttpRequest) -> HttpResponse:
     user, owner = user_of(request), request.GET.get("owner", "")
     held = bins.bin_of(user, owner if user.is_admin else "")
-    photos = held.photos.select_related("dataset").defer("dataset__exhaustive").order_by("-binned", "-pk")
+    # Ids alone are sorted, since the bin may hold as many photos as the library.
+    page = _page(request, held.photos.order_by("-binned", "-pk").values_list("pk", flat=True))
+    shown = Photo.with_bin.filter(pk__in=list(page)).select_related("dataset").defer("dataset__exhaustive")
     everyones = bins.within_reach(user)
     owners = {*everyones.photos.values_list("dataset__owner").distinct(), *everyones.datasets.values_list("owner")}
     context = {
-        "page": Paginator(photos, PAGE).get_page(request.GET.get("page")),
+        "page": page,
+        "photos": shown.order_by("-binned", "-pk"),
         "datasets": with_counts(held.datasets).select_related("owner").order_by("-binned"),
         "owner": owner if user.is_admin else "",
         "others": User.objects.filter(pk__in=[pk for (pk,) in owners if pk]).exclude(pk=user.pk).order_by("key"),
@@ -77,7 +81,7 @@ def words(request: HttpRequest) -> HttpResponse:
     part = request.GET.get("q", "")[:100]
     context = {
         "q": part,
-        "page": Paginator(words_of(user_of(request).pk, part), PAGE).get_page(request.GET.get("page")),
+        "page": _page(request, words_of(user_of(request).pk, part)),
         "jobs": overview.described(Job.objects.filter(kind="respell").exclude(state=State.DONE)),
     }
     return render(request, "admin/words.html", context)
@@ -88,16 +92,18 @@ def word_tree(request: HttpRequest) -> HttpResponse:
     user, part, place = user_of(request).pk, request.GET.get("q", "")[:100], None
     with suppress(BadWordError):
         place = tree.place_of(user, request.GET.get("word", ""))
-    page = Paginator(tree.tree_of(user, part), BRANCHES).get_page(request.GET.get("page"))
+    page = _page(request, tree.tree_of(user, part), BRANCHES)
     return render(request, "admin/tree.html", {"q": part, "page": page, "place": place})
 
 
 @admins_only
 def jobs(request: HttpRequest) -> HttpResponse:
     urgency = Case(When(state=State.RUNNING, then=0), When(state=State.DONE, then=2), default=1)
-    failures = Job.objects.filter(kind__in=overview.photo_kinds(), state=State.FAILED).order_by("-pk")
+    failures = Job.objects.filter(kind__in=overview.photo_kinds(), state=State.FAILED).order_by(
+        "-kind", "-finished", "-pk"
+    )
     latest = overview.described(overview.long_jobs().order_by(urgency, "-pk")[:PAGE])
-    page = Paginator(failures, LATEST).get_page(request.GET.get("page"))
+    page = _page(request, failures, LATEST)
     rebuilding = any(job.kind == "reindex" and not job.subject and job.state in UNFINISHED for job in latest)
     context = {
         "queues": [each for each in overview.queues() if each.left or each.failed or each.cancelled],
@@ -127,3 +133,7 @@ def quality(request: HttpRequest) -> HttpResponse:
         ),
     }
     return render(request, "admin/quality.html", context)
+
+
+def _page(request: HttpRequest, rows: Any, size: int = PAGE) -> Page:
+    return Paginator(rows, size).get_page(request.GET.get("page"))

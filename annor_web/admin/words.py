@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 
 from annor_web.library import access, labels, vocabulary
 from annor_web.tagging.knowledge import current_labels
@@ -25,13 +26,10 @@ def words_of(user_id: int | None, part: str = "") -> list[Word]:
             present.update(each.present)
             answered.update(each.answered)
     # Only datasets that teach are held in memory.
-    silent = access.own_and_shared(user_id).filter(teaches=False)
-    rows = (
-        labels.in_force().filter(photo__dataset__in=silent, photo__binned=None).values_list("photo", "word", "present")
-    )
-    for (_, word), yes in {(photo, word): yes for photo, word, yes in rows.iterator()}.items():
-        present[word] += yes
-        answered[word] += 1
+    for dataset in access.own_and_shared(user_id).filter(teaches=False).values_list("pk", "revision"):
+        yes, either = _counted(*dataset)
+        present.update(yes)
+        answered.update(either)
 
     decided, aliases, part = vocabulary.rules(user_id), defaultdict(list), part.strip().lower()
     for alias, word in sorted(decided.aliases.items()):
@@ -43,3 +41,11 @@ def words_of(user_id: int | None, part: str = "") -> list[Word]:
         if any(part in spelling for spelling in (word, *aliases[word]))
     ]
     return sorted(found, key=lambda each: (each.word != part, -each.photos, each.word))
+
+
+@lru_cache(maxsize=64)
+def _counted(dataset: int, _revision: int) -> tuple[Counter[str], Counter[str]]:
+    """For each word, the photos that have it, and those with a yes or a no."""
+    rows = labels.in_force().filter(photo__dataset=dataset, photo__binned=None).values_list("photo", "word", "present")
+    stands = {(photo, word): yes for photo, word, yes in rows.iterator()}
+    return Counter(word for (_, word), yes in stands.items() if yes), Counter(word for _, word in stands)

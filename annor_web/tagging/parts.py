@@ -134,7 +134,8 @@ def request_missing(photos: QuerySet[Photo]) -> None:
 def drop_jobs(photos: QuerySet[Photo]) -> None:
     """Forget the jobs of deleted photos, but for those that are running. Restoring them queues what they await."""
     jobs = Job.objects.filter(kind__in=overview.photo_kinds(), subject__in=photos.values("pk"))
-    jobs.exclude(state__in=[State.RUNNING, State.DONE]).delete()
+    # `delete` would load each, to look for an import or export that names it, while every other writer waited.
+    jobs.exclude(state__in=[State.RUNNING, State.DONE])._raw_delete(jobs.db)
 
 
 def pixels_of(photo: Photo) -> Image.Image:

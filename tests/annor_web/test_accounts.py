@@ -57,6 +57,12 @@ def test_the_first_admin_link_is_offered_only_until_it_is_used():
     assert invitations.first_admin_path() is None
 
 
+def test_the_first_admin_link_ends_when_an_admin_comes_another_way(admin):
+    first = invitations.first_admin_path()
+    Client().post(invite(admin, user="admin"), {"password": PASSWORD})
+    assert Client().get(first).status_code == 404
+
+
 def test_a_password_link_sets_an_existing_users_password(admin, member):
     Client().post(invite(admin, user="member"), {"password": PASSWORD})
     assert sign_in("member") == 302
@@ -87,12 +93,15 @@ def test_the_last_admin_cannot_be_removed(admin):
     assert User.objects.get().is_admin
 
 
-def test_guessing_locks_one_name_at_one_address(member, other):
+def test_guessing_locks_one_name_at_one_address(admin, member, other):
     for person in (member, other):
         users.set_password(person.user, PASSWORD)
     assert [sign_in(name, "guess") for name in ("member", "Member", "MEMBER", "membeR", "mEmber")][-2:] == [200, 429]
     assert sign_in("member") == 429
     assert (sign_in("other"), sign_in("member", REMOTE_ADDR="127.0.0.2")) == (302, 302)
+    browser = Client()
+    browser.post(invite(admin, user="member"), {"password": PASSWORD})
+    assert browser.get("/account").status_code == 200
 
 
 def test_changing_a_password_needs_the_current_one(member):

@@ -1,13 +1,19 @@
+import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
+from queue import Empty
 
 import pytest
 from django.db import transaction
 from django.utils import timezone
+from kombu import Connection
 
-from annor_web.jobs import handlers, leases, progress, queue, runner
+from annor_web.jobs import broker, handlers, leases, progress, queue, runner, sweep
 from annor_web.jobs.models import Job
 from annor_web.library.models import Photo
+from annor_web.services import config
 from annor_web.tagging.taggers import tagger
 from tests.photos import image, jpeg
 
@@ -61,6 +67,45 @@ def test_only_the_current_holder_commits(job):
     assert Photo.objects.get().status == "waiting"
     leases.finish(current)
     assert Photo.objects.get().status == "ready"
+
+
+@pytest.mark.both_databases
+def test_a_lease_that_ran_out_while_nobody_could_renew_it_is_not_taken(job, monkeypatch):
+    leases.claim(job.pk)
+    monkeypatch.setattr(sweep, "_swept", time.time() - 3600)
+    for state in ("running", "waiting"):  # The second time, the sweep has been watching.
+        Job.objects.update(lease_until=timezone.now() - timedelta(minutes=5))
+        sweep.sweep()
+        assert Job.objects.get().state == state
+        monkeypatch.setattr(sweep, "_swept", time.time() + 3600)
+
+
+def test_old_jobs_are_forgotten_some_at_a_time(monkeypatch):
+    monkeypatch.setattr(sweep, "FORGOTTEN_AT_ONCE", 2)
+    ends = [("done", 8)] * 3 + [("done", 6), ("failed", 8)]
+    Job.objects.bulk_create(
+        Job(kind="embed", state=state, finished=timezone.now() - timedelta(days)) for state, days in ends
+    )
+    for left in (3, 2, 2):
+        sweep.forget_old_jobs()
+        assert Job.objects.count() == left
+
+
+def test_each_message_in_the_folder_goes_to_one_worker_and_they_do_not_pile_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(broker, "MOST_WAITING", 20)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))  # It may be on another disk.
+    options = config.broker("", tmp_path)["broker_transport_options"]
+    with Connection(transport=broker.Transport, transport_options=options) as link:
+        channel = link.channel()
+        for number in range(30):
+            channel._put("embed", {"number": number})
+
+        def take(_):
+            with suppress(Empty):
+                return channel._get("embed")["number"]
+
+        with ThreadPoolExecutor(4) as pool:
+            assert sorted(each for each in pool.map(take, range(30)) if each is not None) == list(range(20))
 
 
 def test_a_job_that_keeps_losing_its_worker_fails_visibly_and_can_be_retried(job, member):

@@ -3,15 +3,15 @@
 import socket
 
 import pytest
-from django.db import OperationalError, transaction
+from django.db import OperationalError, connection, transaction
 from psycopg.errors import AdminShutdown
 
 from annor_web import checks
-from annor_web.jobs import leases, runner
+from annor_web.jobs import control, leases, queue, runner
 from annor_web.jobs.models import Job
 from annor_web.library import files, intake
 from annor_web.library.models import Photo
-from annor_web.services import config
+from annor_web.services import config, places
 from annor_web.tagging import drift, generations, taggers
 from annor_web.tagging.parts import forget
 from annor_web.tagging.readiness import WAITING
@@ -39,7 +39,7 @@ def index(settings, tmp_path, nowhere):
     runner._resting.clear()
 
 
-def test_with_the_index_down_people_work_on_and_jobs_wait(index, member, shared, launch, worker, client):
+def test_with_the_index_down_people_work_on_and_jobs_wait(index, admin, member, shared, launch, worker, client, caplog):
     coffee = shared({"coffee": "drink"})["coffee0.jpg"]
     campaign = launch([worker], photos=0, dataset="shared", word_source="suggested")
     index(up=False)
@@ -50,6 +50,8 @@ def test_with_the_index_down_people_work_on_and_jobs_wait(index, member, shared,
         runner.drain()
     assert member.photo(cat)["status"] == "waiting"
     assert member.get("/api/v1/status").json()["notice"] == WAITING
+    assert "(Cassandra) does not answer" in admin.get("/jobs").text
+    assert caplog.text.count("Waiting.") == 2  # Once for each kind of job, however often it is tried.
     for photo in (cat, coffee):
         answer = member.answer(photo, "quorvex").json()
         assert answer["notice"] == WAITING
@@ -88,6 +90,22 @@ def test_a_photo_keeps_its_files_if_the_answer_to_its_commit_is_lost(member, mon
     assert (Photo.objects.count(), files.lost_originals()) == (1, [])
 
 
+def test_mending_reads_the_index_outside_any_transaction_and_queues_behind_uploads(member, monkeypatch):
+    lost, failed = member.upload("cat"), member.send(jpeg("coffee")).json()["id"]
+    control.cancel("embed")
+    member.call("post", "/bin", photos=[failed])  # Which drops its jobs.
+    member.call("post", "/bin/restore", photos=[failed])
+    forget([lost])
+    store, inside = taggers.whole_store(), []
+    monkeypatch.setattr(
+        store, "ids", lambda space, ids=store.ids: inside.append(connection.in_atomic_block) or ids(space)
+    )
+    assert (drift.queue_unindexed(), set(inside)) == (2, {False})
+    assert set(Job.objects.filter(state="waiting").values_list("priority", flat=True)) == {queue.BULK}
+    runner.drain()
+    assert ("cat" in member.tags(lost), member.photo(failed)["status"]) == (True, "ready")
+
+
 def test_doctor_finds_drift_of_each_kind(member):
     def verdict():
         with pytest.raises(checks.AnnorError) as raised:
@@ -104,3 +122,18 @@ def test_doctor_finds_drift_of_each_kind(member):
     index = PhotoIndex(store)
     store.discard("annor_tiles", sorted(index._entries("tiles", {photo: index.description(photo)}))[-1:])
     assert "lost entries of 1" in verdict()
+
+
+def test_a_process_that_would_keep_photos_elsewhere_is_refused(settings, herd):
+    def start(url, adopt=False):
+        settings.PHOTOS_URL, settings.STORAGES = url, settings.STORAGES | {"default": config.storage(url)}
+        places.check_places(adopt)
+
+    start("s3://key:secret@mistyped")
+    start("s3://key:secret@photos/annor")
+    herd(1)
+    for url in ("", "s3://key:secret@photos/other"):
+        with pytest.raises(checks.AnnorError, match="in the bucket photos/annor"):
+            start(url)
+    start("", adopt=True)
+    start("")

@@ -23,15 +23,21 @@ def site(browser, tmp_path_factory, network):
 
 
 @pytest.fixture
-def new_page(browser):
-    """Opens a browser of its own. A script error or a breach of the security policy fails the test."""
-    problems = []
+def problems():
+    """Script errors and breaches of the security policy. Any that a test leaves here fail it."""
+    return []
+
+
+@pytest.fixture
+def new_page(browser, problems):
+    """Opens a browser of its own, or a tab of another. Tabs that its pages open are watched too."""
 
     def open_page(context=None, **options):
-        page = (context or browser.new_context(**options)).new_page()
-        page.on("pageerror", problems.append)
-        page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
-        return page
+        if context is None:
+            context = browser.new_context(**options)
+            context.on("weberror", lambda each: problems.append(each.error))
+            context.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
+        return context.new_page()
 
     yield open_page
     for context in browser.contexts:

@@ -100,3 +100,16 @@ def test_an_admin_arranges_the_word_tree(owner, site):
     press(owner, "Save sense")
     press(owner, "Let Annor choose")
     expect(owner.locator("#place legend")).to_contain_text("going by")
+
+
+def test_the_api_reference_works_and_a_breach_of_the_policy_would_be_noticed(page, site, problems):
+    page.goto(f"{site.url}/api/v1/docs#/me/me_retrieve")
+    press(page, "Try it out")
+    press(page, "Execute")
+    expect(page.locator(".live-responses-table")).to_contain_text('"member"')
+    assert problems == []
+    for markup in ("<p style='color: red'>", "<img src=/none onerror=alert(1)>"):
+        with page.expect_console_message(lambda line: "Policy" in line.text):
+            page.evaluate("markup => document.body.insertAdjacentHTML('beforeend', markup)", markup)
+        assert problems
+        problems.clear()

@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 import requests
+from kombu import Connection
 
 from annor_web.services import config
 from indexing import address
@@ -45,6 +46,20 @@ def test_a_malformed_url_is_named_and_not_repeated(scheme, form):
 def test_a_wrong_option_is_refused(query):
     with pytest.raises(AnnorError, match="The index URL"):
         open_store(f"cassandra://localhost/annor?{query}")
+
+
+@pytest.mark.parametrize(
+    ("read", "value"),
+    [(config.site_url, "photos.example.org"), (config.site_url, "https://example.org/photos"), (config.proxy, "nginx")],
+)
+def test_an_address_or_a_proxy_that_could_not_work_is_refused(read, value):
+    with pytest.raises(AnnorError, match="ANNOR_"):
+        read(value)
+
+
+def test_celery_gets_an_awkward_password_whole():
+    url = config.broker("redis://:p[a]s@s%2F@localhost:7/3", None)["broker_url"]
+    assert (Connection(url).password, Connection(url).port, Connection(url).virtual_host) == ("p[a]s@s/", 7, "3")
 
 
 def test_an_address_is_decoded():
@@ -105,6 +120,23 @@ def test_homes_that_start_together_migrate_once_and_cannot_split_the_photos(tmp_
     said = [process.communicate(timeout=120)[1] for process in started]
     assert [process.returncode for process in started] in ([0, 0, 1], [1, 1, 0]), said
     assert "its photos in another home" in "".join(said)
+
+
+def test_a_second_database_is_kept_out_of_a_keyspace_until_it_adopts_it(tmp_path, cassandra):
+    first, second = (Home(tmp_path / name, ANNOR_INDEX_URL=cassandra.url("owned")) for name in ("first", "second"))
+    assert first.json("datasets", "list") == []
+    assert "belongs to another database" in second.run("restore", __file__).stderr
+    second.run("doctor", "--adopt")
+    assert second.json("datasets", "list") == []
+
+
+def test_a_node_that_comes_back_at_another_address_is_found_by_its_name(cassandra):
+    store = open_store(cassandra.url("owned"))
+    store.put("owner", {1: b"x"})
+    old = store._keyspace._connected().cluster
+    for host in old.metadata.all_hosts():  # As the driver is left when that address never answers again.
+        host.set_down()
+    assert (store.get("owner", [1]), old.is_shutdown) == ({1: b"x"}, True)
 
 
 def test_behind_a_proxy_it_insists_on_https(tmp_path, network):

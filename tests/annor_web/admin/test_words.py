@@ -162,3 +162,16 @@ def test_renaming_an_admins_private_word_shows_it_to_nobody(admin, member, herd)
         person.answer(photo, "qx")
     assert (admin.said(own), member.said(theirs)) == ({"quorvex": True}, {"qx": True})
     assert ([each["tag"] for each in member.results("/words?q=quor")], "qx" in member.said(public.pk)) == ([], True)
+
+
+def test_the_counts_of_a_dataset_that_does_not_teach_follow_its_labels(admin, herd):
+    def cows():
+        return next((each["photos"], each["rejected"]) for each in admin.results("/vocabulary?q=cow"))
+
+    first, second, _ = herd(3)
+    admin.call("patch", f"/datasets/{first.dataset_id}", teaches=False)
+    assert cows() == (3, 0)
+    admin.answer(first.pk, "cow", False)
+    assert cows() == (2, 1)
+    admin.delete(f"/api/v1/photos/{second.pk}")
+    assert cows() == (1, 1)
