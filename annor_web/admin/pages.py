@@ -99,11 +99,9 @@ def word_tree(request: HttpRequest) -> HttpResponse:
 @admins_only
 def jobs(request: HttpRequest) -> HttpResponse:
     urgency = Case(When(state=State.RUNNING, then=0), When(state=State.DONE, then=2), default=1)
-    failures = Job.objects.filter(kind__in=overview.photo_kinds(), state=State.FAILED).order_by(
-        "-kind", "-finished", "-pk"
-    )
+    failures = Job.objects.filter(kind__in=overview.photo_kinds(), state=State.FAILED)
     latest = overview.described(overview.long_jobs().order_by(urgency, "-pk")[:PAGE])
-    page = _page(request, failures, LATEST)
+    page = _page(request, failures.order_by("-kind", "-finished", "-pk"), LATEST)  # The order of an index.
     rebuilding = any(job.kind == "reindex" and not job.subject and job.state in UNFINISHED for job in latest)
     context = {
         "queues": [each for each in overview.queues() if each.left or each.failed or each.cancelled],

@@ -6,10 +6,9 @@ import uuid
 import weakref
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
-from cassandra import InvalidRequest, WriteTimeout
+from cassandra import CoordinationFailure, InvalidRequest, WriteTimeout
 from cassandra.cluster import ResponseFuture, Session
 from cassandra.query import BatchStatement, BatchType, BoundStatement, PreparedStatement, Statement
 
@@ -87,8 +86,11 @@ class Keyspace:
     def _on(self, table: Table, attempt: Callable[[], Result], create: bool) -> Result | None:
         """None if there is no such table. The registry decides that, since a node may not have heard of one yet."""
         with self._target.plain_errors():
-            with suppress(InvalidRequest):
+            try:
                 return attempt()
+            except Exception as error:
+                if not _may_lack_table(error):
+                    raise
             if create:
                 query = "INSERT INTO {} (name, id) VALUES (?, ?) IF NOT EXISTS"
                 self._create(table, self._claim(_REGISTRY, query, (table.name, uuid.uuid4())))
@@ -201,3 +203,8 @@ class Keyspace:
 
     def _full(self, name: str) -> str:
         return f'"{self._target.keyspace}".{name}'
+
+
+def _may_lack_table(error: Exception) -> bool:
+    """While a rival makes a table, a node may know its name and not yet have opened it, or a replica know neither."""
+    return isinstance(error, InvalidRequest | CoordinationFailure) or "Unknown CF" in str(error)

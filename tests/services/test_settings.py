@@ -123,11 +123,11 @@ def test_homes_that_start_together_migrate_once_and_cannot_split_the_photos(tmp_
 
 
 def test_a_second_database_is_kept_out_of_a_keyspace_until_it_adopts_it(tmp_path, cassandra):
-    first, second = (Home(tmp_path / name, ANNOR_INDEX_URL=cassandra.url("owned")) for name in ("first", "second"))
+    given = {"ANNOR_INDEX_URL": cassandra.url("owned"), "ANNOR_CACHE": str(tmp_path)}  # No model to try.
+    first, second = (Home(tmp_path / name, **given) for name in ("first", "second"))
     assert first.json("datasets", "list") == []
     assert "belongs to another database" in second.run("restore", __file__).stderr
-    second.run("doctor", "--adopt")
-    assert second.json("datasets", "list") == []
+    assert [each["ok"] for each in second.json("doctor", "--adopt") if each["check"] == "index"] == [True]
 
 
 def test_a_node_that_comes_back_at_another_address_is_found_by_its_name(cassandra):
