@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from django.db import transaction
 
@@ -15,6 +16,8 @@ from annotation.lexicon.wordnet import reach, wordnet
 from annotation.lexicon.words import clean_word, word_key
 from annotation.taxonomy import Taxonomy, taxonomy_of
 from indexing.errors import AnnorError
+
+MAX_LEVELS = 30
 
 
 @dataclass(frozen=True)
@@ -51,35 +54,45 @@ class Place:
 
 def tree_of(user_id: int | None, part: str = "") -> list[Branch]:
     """Each word, then those under it. A broader word that nobody uses is there if it joins two or more."""
-    photos = {each.word: each.photos for each in words_of(user_id) if each.photos}
+    photos = tuple((each.word, each.photos) for each in words_of(user_id) if each.photos)
     with _taxonomy(user_id) as taxonomy:
-        moved = taxonomy.choices.parents
-        spelled = {word_key(word): word for word in (*moved.values(), *moved, *reversed(photos)) if word}
-        listed = {*photos, *spelled.values()}
-        lines = {word: [spelled.get(word_key(each), each) for each in taxonomy.broader(word)] for word in listed}
-        ways: dict[str, set[str]] = defaultdict(set)
-        for word, line in sorted(lines.items()):
-            for place, each in enumerate(line):
-                lines.setdefault(each, line[place + 1 :])
-                ways[each].add(line[place - 1] if place else word)
-        kept = listed | {word for word in ways if len(ways[word]) > 1}
-        parents = {word: next((each for each in lines[word] if each in kept), "") for word in sorted(kept)}
-        while cycle := cycle_in(parents):  # Senses follow the labels, and so can turn a move into one.
-            parents[min(cycle)] = ""
+        branches, lines = _whole_tree(taxonomy, photos)
+    if not (wanted := part.strip().lower()):
+        return branches
+    found = (each.word for each in branches if wanted in each.word or wanted in lines[each.word])
+    shown = {each for word in found for each in (word, *lines[word])}
+    return [each for each in branches if each.word in shown]
 
-        wanted, children = part.strip().lower(), dict[str, list[str]]()
-        shown = {each for word in kept if wanted in word or wanted in lines[word] for each in (word, *lines[word])}
-        for word in sorted(kept & shown):
-            children.setdefault(parents[word], []).append(word)
-        found, pending = [], [("", -1)]
-        while pending:
-            word, depth = pending.pop()
-            if word:
-                sense = _name(taxonomy.sense(word))
-                found.append(Branch(word, parents[word] or None, depth, photos.get(word, 0), sense, word in moved))
-            branches_first = sorted(children.get(word, ()), key=lambda each: each not in children)
-            pending += [(each, depth + 1) for each in reversed(branches_first)]
-    return found
+
+@lru_cache(maxsize=2)
+def _whole_tree(taxonomy: Taxonomy, counts: tuple[tuple[str, int], ...]) -> tuple[list[Branch], dict[str, list[str]]]:
+    """With the words above each. It takes 40 µs a word, and a taxonomy is made anew whenever it would change."""
+    photos, moved = dict(counts), taxonomy.choices.parents
+    spelled = {word_key(word): word for word in (*moved.values(), *moved, *reversed(photos)) if word}
+    listed = {*photos, *spelled.values()}
+    lines = {word: [spelled.get(word_key(each), each) for each in taxonomy.broader(word)] for word in listed}
+    ways: dict[str, set[str]] = defaultdict(set)
+    for word, line in sorted(lines.items()):
+        for place, each in enumerate(line):
+            lines.setdefault(each, line[place + 1 :])
+            ways[each].add(line[place - 1] if place else word)
+    kept = listed | {word for word in ways if len(ways[word]) > 1}
+    parents = {word: next((each for each in lines[word] if each in kept), "") for word in sorted(kept)}
+    while cycle := cycle_in(parents):  # Senses follow the labels, and so can turn a move into one.
+        parents[min(cycle)] = ""
+
+    children: dict[str, list[str]] = {}
+    for word, parent in parents.items():
+        children.setdefault(parent, []).append(word)
+    found, pending = [], [("", -1)]
+    while pending:
+        word, depth = pending.pop()
+        if word:
+            sense = _name(taxonomy.sense(word))
+            found.append(Branch(word, parents[word] or None, depth, photos.get(word, 0), sense, word in moved))
+        branches_first = sorted(children.get(word, ()), key=lambda each: each not in children)
+        pending += [(each, depth + 1) for each in reversed(branches_first)]
+    return found, lines
 
 
 def place_of(user_id: int | None, text: str) -> Place:
@@ -112,8 +125,7 @@ def move(user_id: int | None, parents: Mapping[str, str | None]) -> int:
     decided, before = vocabulary.rules(user_id), senses.choices_for(user_id)
     given = {_spelled(decided, word): parent and _spelled(decided, parent) for word, parent in parents.items()}
     after = {word: parent for word, parent in {**before.parents, **given}.items() if parent is not None}
-    if cycle := cycle_in({word_key(word): word_key(parent) for word, parent in after.items()}):
-        raise AnnorError(f"That would make a cycle: {' under '.join(f'“{word}”' for word in cycle[:8])}.")
+    _require_shallow_tree({word_key(word): word_key(parent) for word, parent in after.items() if parent})
     with current_labels(user_id) as labels:
         taxonomy = Taxonomy(labels, replace(before, parents=after))
         for word, parent in given.items():
@@ -124,6 +136,17 @@ def move(user_id: int | None, parents: Mapping[str, str | None]) -> int:
                 )
     _store(user_id, "parent", given)
     return sum(before.parents.get(word) != parent for word, parent in given.items())
+
+
+def _require_shallow_tree(parents: Mapping[str, str]) -> None:
+    """Each word carries all those above it, so a long chain would cost its length squared."""
+    if cycle := cycle_in(parents):
+        raise AnnorError(f"That would make a cycle: {' under '.join(f'“{word}”' for word in cycle[:8])}.")
+    level = set(parents)
+    for _ in range(MAX_LEVELS):
+        level = {parents[word] for word in level if word in parents}
+    if level:
+        raise AnnorError(f"That would make more than {MAX_LEVELS} levels, counting from “{min(level)}”.")
 
 
 def _store(user_id: int | None, field: str, values: Mapping[str, str | None]) -> None:

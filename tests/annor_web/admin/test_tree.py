@@ -2,6 +2,7 @@ import io
 
 import pytest
 
+from annor_web.admin import tree
 from annor_web.library.models import Photo, WordChoice
 
 KEYWORDS = {"cat": "tiger", "coffee": "factory", "rocket": "tulip", "motorcycle": "cars"}
@@ -105,3 +106,9 @@ def test_disa_reads_captions_and_follows_an_admins_moves(admin, member, shared):
     assert {"kitten", "quorvex", "animal"} <= tags()
     move(admin, "quorvex", "family")
     assert "family" in tags()
+
+
+def test_a_tree_has_at_most_thirty_levels(admin):
+    tree.move(None, {f"level {number + 1}": f"level {number}" for number in range(1, 30)})
+    assert admin.results("/vocabulary/tree")[-1]["depth"] == 29
+    assert "more than 30 levels" in admin.call("put", "/vocabulary/parents/deeper", under="level 30").json()["detail"]
