@@ -30,7 +30,7 @@ class UserSerializer(serializers.ModelSerializer):
 
 
 class TokenSerializer(serializers.ModelSerializer):
-    token = serializers.CharField(read_only=True, help_text="Given once, when the token is made.")
+    token = serializers.CharField(read_only=True, allow_null=True, help_text="Given once, when the token is made.")
 
     class Meta:
         model = Token
@@ -51,7 +51,7 @@ class InvitationSerializer(serializers.ModelSerializer):
         allow_null=True,
         help_text="An existing user, for whom the link sets a new password.",
     )
-    url = serializers.CharField(read_only=True, help_text="Given once, when the invitation is made.")
+    url = serializers.CharField(read_only=True, allow_null=True, help_text="Given once, when the invitation is made.")
 
     class Meta:
         model = Invitation
