@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import Http404
-from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_serializer, inline_serializer
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -53,7 +53,12 @@ class QueueSerializer(serializers.Serializer):
         ref_name = "JobQueue"
 
 
-QUEUES = inline_serializer("JobQueues", {"results": QueueSerializer(many=True), "next": serializers.CharField()})
+@extend_schema_serializer(many=False)  # Or the answer of a `list` is taken for an array.
+class JobQueuesSerializer(serializers.Serializer):
+    results = QueueSerializer(many=True)
+    next = serializers.CharField(allow_null=True)
+
+
 COUNT = inline_serializer("JobCount", {"jobs": serializers.IntegerField()})
 
 
@@ -112,7 +117,7 @@ class QueueViewSet(viewsets.ViewSet):
     permission_classes = [IsAdmin]
     lookup_field = "kind"
 
-    @extend_schema(responses=QUEUES)
+    @extend_schema(responses=JobQueuesSerializer)
     def list(self, request: Request) -> Response:
         """The jobs of single photos, summed up by kind."""
         return Response({"results": QueueSerializer(overview.queues(), many=True).data, "next": None})
