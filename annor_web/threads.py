@@ -3,9 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
 from typing import TypeVar
 
+from indexing.batches import batches as batches
 from indexing.networks.sessions import cores
 
 Item = TypeVar("Item")
@@ -26,9 +26,3 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], writes: bo
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    rest = iter(items)
-    while batch := list(islice(rest, size)):
-        yield batch

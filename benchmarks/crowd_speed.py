@@ -135,7 +135,7 @@ def timed(times, call, *arguments):
     response = call(*arguments)
     times.append(1000 * (time.perf_counter() - start))
     response.raise_for_status()
-    return response.json() if response.content else None
+    return response.json() if "json" in response.headers.get("Content-Type", "") else None
 
 
 def race(contestants):

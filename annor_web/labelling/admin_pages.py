@@ -1,27 +1,28 @@
 """The pages of those who run campaigns."""
 
-from django.db.models import Count
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from annor_web.accounts.models import User
 from annor_web.accounts.permissions import admins_only
 from annor_web.api.requests import user_of
-from annor_web.labelling import pictures, quality, reports, review
+from annor_web.labelling import pictures, quality, reports, review, statistics
 from annor_web.labelling.api.serializers import QueueSerializer
-from annor_web.labelling.models import Campaign, Task
+from annor_web.labelling.models import Campaign, Participant, Task
 from annor_web.library import access
 from annor_web.library.counts import with_counts
 
-STRIP = 60
+STRIP, WORKERS_A_PAGE = 60, 50
+# So many are offered as one types. Any other can be typed in full.
+ACCOUNTS = 200
 
 
 @admins_only
 def campaigns(request: HttpRequest) -> HttpResponse:
     found = Campaign.objects.select_related("dataset").annotate(workers=Count("participants")).order_by("-id")
-    return render(
-        request, "labelling/campaigns.html", {"campaigns": [(each, reports.progress(each)) for each in found]}
-    )
+    return render(request, "labelling/campaigns.html", {"campaigns": statistics.progress(found).items()})
 
 
 @admins_only
@@ -37,14 +38,19 @@ def settings(request: HttpRequest, pk: int | None = None) -> HttpResponse:
 @admins_only
 def campaign(request: HttpRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(Campaign, pk=pk)
-    numbers = reports.statistics(shown)
+    numbers = statistics.statistics(shown)
+    # Those who need a look come first.
+    workers = shown.participants.select_related("user").order_by("-paused", "-rejoins", "pk")
+    page = Paginator(workers, WORKERS_A_PAGE).get_page(request.GET.get("workers"))
+    taken = Participant.objects.filter(Q(campaign=shown) | ~Q(platform_id=""))
     context = {
         "campaign": shown,
         "numbers": numbers,
         "charts": pictures.charts(numbers),
-        "workers": reports.add_totals(shown, list(reports.workers(shown).order_by("pk"))),
+        "workers": reports.with_totals(page),
+        "page": page,
         "links": shown.links.order_by("-id"),
-        "accounts": User.objects.filter(is_active=True).exclude(participations__platform_id__gt="").order_by("key"),
+        "accounts": User.objects.filter(is_active=True).exclude(pk__in=taken.values("user")).order_by("key")[:ACCOUNTS],
         "to_review": review.queue(shown, "open").count(),
         "photos_to_screen": quality.MIN_GOLDS * shown.gold_every,
         "takes_part": shown.participants.filter(user=user_of(request)).exists(),

@@ -1,11 +1,11 @@
 """Making and changing a campaign."""
 
-import random
 from collections.abc import Iterable
 from typing import Any
 
-from django.db import transaction
-from django.db.models import F
+from django.db import connection, transaction
+from django.db.models import F, QuerySet, Value
+from django.db.models.functions import Random
 
 from annor_web.accounts.models import User
 from annor_web.failures import ForbiddenError
@@ -13,34 +13,32 @@ from annor_web.jobs import queue
 from annor_web.labelling import foresight, regions, results
 from annor_web.labelling.models import Campaign, Participant, Task
 from annor_web.library import vocabulary
-from annor_web.library.models import Dataset, Status
+from annor_web.library.models import Dataset, Photo, Status
 from annotation.lexicon.words import clean_word
 from indexing.errors import AnnorError
 
 _PRIVATE = "That dataset is private to another member, so workers may not see it."
 
 
+@transaction.atomic
 def create(admin: User, dataset: Dataset, workers: Iterable[User] = (), gold_photos: int = 0, **rest: Any) -> Campaign:
     if dataset.owner_id not in (None, admin.pk):
         raise ForbiddenError(_PRIVATE)
     campaign = Campaign(dataset=dataset, **rest)
     campaign.words = vocabulary.respelled(campaign.words, vocabulary.rules().aliases)
     _check(campaign)
-    tasks = _new_tasks(campaign)
-    if not tasks:
+    campaign.save()
+    if not (photos := add_photos(campaign)):
         raise AnnorError(f"“{dataset.name}” has no photos.")
-    _hide_gold(campaign, tasks, gold_photos)
-    with transaction.atomic():
-        campaign.save()
-        _store(campaign, tasks)
-        for worker in workers:
-            add_worker(campaign, worker)
+    _hide_gold(campaign, gold_photos, photos)
+    for worker in workers:
+        add_worker(campaign, worker)
     return campaign
 
 
 @transaction.atomic
 def change(campaign: Campaign, **changes: Any) -> None:
-    campaign.refresh_from_db(from_queryset=Campaign.objects.select_for_update())
+    campaign.refresh_from_db()
     quota, state, proposed = campaign.workers_per_photo, campaign.state, campaign.proposals
     for name, value in changes.items():
         setattr(campaign, name, value)
@@ -82,19 +80,26 @@ def follow_rename(campaign: Campaign, old: str, new: str) -> None:
 
 
 def _respell(campaign: Campaign, old: str, new: str) -> None:
-    campaign.refresh_from_db(from_queryset=Campaign.objects.select_for_update())
+    campaign.refresh_from_db()
     renamed = {word: new if to == old else to for word, to in campaign.renamed.items()} | {old: new}
     campaign.renamed = {word: to for word, to in renamed.items() if word != new}
     campaign.words = vocabulary.respelled(campaign.words, {old: new})
     campaign.save(update_fields=["renamed", "words"])
 
 
+@transaction.atomic
 def add_photos(campaign: Campaign) -> int:
     """Take in the photos that the dataset has gained."""
-    tasks = _new_tasks(campaign)
-    with transaction.atomic():
-        _store(campaign, tasks)
-    return len(tasks)
+    if campaign.dataset is None or campaign.dataset.binned:
+        raise AnnorError("This campaign's dataset has been deleted.")
+    if campaign.dataset.owner and not campaign.dataset.owner.is_admin:
+        raise ForbiddenError(_PRIVATE)
+    added = _add_tasks(campaign, campaign.dataset.photos.exclude(status=Status.FAILED))
+    if campaign.order == Campaign.Order.UNCERTAIN:
+        queue.enqueue("rank", campaign.pk)
+    else:
+        foresight.get_ready(campaign.pk)
+    return added
 
 
 def add_worker(campaign: Campaign, user: User) -> Participant:
@@ -109,39 +114,27 @@ def _check(campaign: Campaign) -> None:
         raise AnnorError("A fixed list needs at least one word.")
 
 
-def _new_tasks(campaign: Campaign) -> list[Task]:
-    if campaign.dataset is None or campaign.dataset.binned:
-        raise AnnorError("This campaign's dataset has been deleted.")
-    if campaign.dataset.owner and not campaign.dataset.owner.is_admin:
-        raise ForbiddenError(_PRIVATE)
-    photos = campaign.dataset.photos.exclude(status=Status.FAILED)
-    photos = photos.exclude(tasks__campaign=campaign) if campaign.pk else photos
-    return [
-        Task(photo_id=pk, width=width, height=height, position=random.random(), free=campaign.workers_per_photo)
-        for pk, width, height in photos.values_list("pk", "width", "height")
-    ]
+def _add_tasks(campaign: Campaign, photos: QuerySet[Photo]) -> int:
+    """In one statement: row by row, a large dataset would keep every other writer waiting for seconds."""
+    blank = Task(campaign=campaign, free=campaign.workers_per_photo)
+    needed = (field for field in Task._meta.concrete_fields if not (field.null or field.primary_key))
+    columns: dict[str, Any] = {field.column: Value(getattr(blank, field.attname), field) for field in needed}
+    columns |= {"photo_id": F("pk"), "width": F("width"), "height": F("height"), "position": Random()}
+    rows, values = photos.exclude(tasks__campaign=campaign).values_list(*columns.values()).query.sql_with_params()
+    names = ", ".join(map(connection.ops.quote_name, columns))
+    with connection.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {Task._meta.db_table} ({names}) {rows}", values)
+        return int(cursor.rowcount)
 
 
-def _hide_gold(campaign: Campaign, tasks: list[Task], count: int) -> None:
+def _hide_gold(campaign: Campaign, count: int, photos: int) -> None:
     if not count:
         return
     known = regions.gold().filter(photo__dataset=campaign.dataset)
     known = known.filter(word__in=campaign.words) if campaign.word_source == Campaign.Source.FIXED else known
-    photos = set(known.values_list("photo", flat=True))
-    candidates = [task for task in tasks if task.photo_id in photos]
-    if count > len(candidates):
-        raise AnnorError(f"Gold photos need imported or approved regions, and only {len(candidates):,} have them.")
-    if count == len(tasks):
+    candidates = campaign.tasks.filter(photo__in=known.values("photo"))
+    if count > (most := candidates.count()):
+        raise AnnorError(f"Gold photos need imported or approved regions, and only {most:,} have them.")
+    if count == photos:
         raise AnnorError("With every photo gold, none would be left to label.")
-    for task in random.sample(candidates, count):
-        task.gold = True
-
-
-def _store(campaign: Campaign, tasks: list[Task]) -> None:
-    for task in tasks:
-        task.campaign = campaign
-    Task.objects.bulk_create(tasks, ignore_conflicts=True)
-    if campaign.order == Campaign.Order.UNCERTAIN:
-        queue.enqueue("rank", campaign.pk)
-    else:
-        foresight.get_ready(campaign.pk)
+    Task.objects.filter(pk__in=candidates.order_by("?")[:count]).update(gold=True)

@@ -9,8 +9,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
-from PIL import Image
 
+from annor_web.labelling import closeups
 from annor_web.labelling.models import Encoding
 from annor_web.library import files
 from annor_web.library.models import Photo
@@ -19,7 +19,6 @@ from annotation.regions.prompts import Box, window_for
 from indexing.networks import sam
 from indexing.networks.pretrained import require
 from indexing.networks.sessions import GRAPH_FORMAT, cores
-from indexing.photos.decode import decode
 
 # An encoding takes 3.6 MB. Only those of whole photos are stored.
 IN_MEMORY, STORED = 32, 128
@@ -82,14 +81,11 @@ def _load(photo: Photo) -> Outliner | None:
 
 
 def _encode(photo: Photo, window: Box) -> Outliner:
+    """A window that is zoomed in on takes as many of the original's pixels as the network can use."""
+    across = max(window.right - window.left, window.bottom - window.top)
     with _cores:
-        return encode(_preview(photo), photo.width, photo.height, window)
-
-
-def _preview(photo: Photo) -> Image.Image:
-    """What the editor shows, so that an outline follows the edges that the person sees."""
-    with files.open_file(photo, "preview") as file:
-        return decode(file, None).image
+        image = closeups.pixels(photo, sam.SIDE * max(photo.width, photo.height) / across)
+        return encode(image, photo.width, photo.height, window)
 
 
 def _whole(photo: Photo) -> Box:

@@ -2,12 +2,11 @@
 
 import random
 
-from django.db import transaction
 from django.db.models import F
 
 from annor_web.jobs.handlers import Handler
 from annor_web.jobs.models import Job
-from annor_web.jobs.progress import report
+from annor_web.jobs.progress import in_batches, report
 from annor_web.labelling import foresight, leases, results, words
 from annor_web.labelling.models import START, Campaign, Task
 from indexing.networks.siglip import shared_siglip
@@ -48,14 +47,12 @@ class Rank(Handler):
         if (campaign := Campaign.objects.filter(pk=job.subject).first()) is None:
             return
         todo = list(campaign.tasks.filter(free__gt=0, gold=False).values_list("pk", flat=True))
-        for start in range(0, len(todo), BATCH):
-            tasks = list(Task.objects.filter(pk__in=todo[start : start + BATCH]).prefetch_related("photo__dataset"))
+        for batch in in_batches(job, todo, BATCH):
+            tasks = list(Task.objects.filter(pk__in=batch).prefetch_related("photo__dataset"))
             for task in tasks:
                 task.position = words.sureness(campaign, task) - 1 - random.random() / 1e6
-            with transaction.atomic():
-                Task.objects.bulk_update(tasks, ["position"])
+            Task.objects.bulk_update(tasks, ["position"])
             leases.rewind(campaign.pk, START)
-            report(job, start, len(todo))
 
     def commit(self, job: Job) -> None:
         foresight.get_ready(job.subject)

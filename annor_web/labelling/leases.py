@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -16,6 +16,7 @@ from annor_web.labelling.models import UNFINISHED, Assignment, Campaign, Partici
 State = Assignment.State
 # The photo on the screen and the one preloaded, in two tabs at most.
 MAX_LEASES = 3
+_COUNTED = Q(state=State.SUBMITTED) | Q(state__in=UNFINISHED, task__photo__isnull=False)
 
 
 def next_assignment(participant: Participant, holding: Collection[int] = ()) -> Assignment | None:
@@ -27,16 +28,7 @@ def next_assignment(participant: Participant, holding: Collection[int] = ()) -> 
         return None
     release(Assignment.objects.filter(until__lt=timezone.now()), State.EXPIRED)
     with transaction.atomic():
-        _lock(participant)
-        unfinished = list(_unfinished(participant))
-        held = [each for each in unfinished if each.state == State.EXPIRED and each.pk in holding]
-        # Those that cannot be leased again will still be submitted and paid.
-        unleased = sum(not resume(participant, each) for each in held)
-        leased = [each for each in unfinished if each.state == State.LEASED]
-        found = next((each for each in leased if each.pk not in holding), None)
-        if found is None and len(leased) < MAX_LEASES and _may_take_more(participant, unleased):
-            expired = (each for each in unfinished if each not in leased and each.pk not in holding)
-            found = next((each for each in expired if _lease_again(campaign, each)), None) or _lease_new(participant)
+        found = _find(participant, holding)
     if found and found.words is None:
         found.words = words.suggested_words(campaign, found.task)
         found.add_words |= not found.words  # With no words at all, the worker names what they see.
@@ -46,21 +38,19 @@ def next_assignment(participant: Participant, holding: Collection[int] = ()) -> 
     return found
 
 
-def resume(participant: Participant, assignment: Assignment) -> bool:
+def resume(participant: Participant, assignment: Assignment) -> None:
     """Lease an expired assignment again, if its photo and its worker have room. Call it in a transaction."""
-    _lock(participant)
-    leased = _unfinished(participant).filter(state=State.LEASED).count()
-    allowed = not participant.paused and leased < MAX_LEASES and _may_take_more(participant)
-    return allowed and _lease_again(participant.campaign, assignment)
+    if not participant.paused and _unfinished(participant).filter(state=State.LEASED).count() < MAX_LEASES:
+        _lease_again(participant.campaign, assignment)
 
 
 def has_work(participant: Participant) -> bool:
     """Whether `next_assignment` would give something, campaign and worker being active."""
     unfinished = list(_unfinished(participant))
-    if any(each.state == State.LEASED for each in unfinished):
-        return True
-    reclaimable = any(each.task.free > 0 or each.task.gold for each in unfinished)
-    return _may_take_more(participant) and (reclaimable or _on_offer(participant).exists())
+    if not _may_take_more(participant):
+        return bool(unfinished)
+    reclaimable = any(each.state == State.LEASED or _has_room(each.task) for each in unfinished)
+    return reclaimable or _on_offer(participant).exists()
 
 
 def needs_consent(participant: Participant) -> bool:
@@ -87,9 +77,19 @@ def rewind(campaign_id: int, position: float) -> None:
     Participant.objects.filter(campaign=campaign_id, cursor__gt=position).update(cursor=position)
 
 
-def _lock(participant: Participant) -> None:
-    """So that two of a worker's requests cannot both pass the checks on their limits."""
-    Participant.objects.filter(pk=participant.pk).update(taken=F("taken"))
+def _find(participant: Participant, holding: Collection[int]) -> Assignment | None:
+    unfinished = list(_unfinished(participant))
+    for each in unfinished:
+        if each.state == State.EXPIRED and each.pk in holding:
+            resume(participant, each)
+    others = [each for each in unfinished if each.pk not in holding]
+    found = next((each for each in others if each.state == State.LEASED), None)
+    if found or sum(each.state == State.LEASED for each in unfinished) >= MAX_LEASES:
+        return found
+    if found := next((each for each in others if _lease_again(participant.campaign, each)), None):
+        return found
+    # A worker who may take no more still gets to finish one whose place has gone to someone else.
+    return _lease_new(participant) if _may_take_more(participant) else next(iter(others), None)
 
 
 def _unfinished(participant: Participant) -> QuerySet[Assignment]:
@@ -97,22 +97,24 @@ def _unfinished(participant: Participant) -> QuerySet[Assignment]:
     return own.select_related("task").order_by("pk")
 
 
-def _may_take_more(participant: Participant, unleased: int = 0) -> bool:
+def _may_take_more(participant: Participant) -> bool:
+    """An expired assignment counts, since it can still be submitted and is then paid."""
     limit = participant.campaign.photos_per_worker
-    if limit is None:
-        return True
-    own = participant.assignments
-    leased = own.filter(state=State.LEASED, task__photo__isnull=False)
-    return own.filter(state=State.SUBMITTED).count() + leased.count() + unleased < limit
+    return limit is None or participant.assignments.filter(_COUNTED).count() < limit
 
 
 def _unseen(participant: Participant) -> QuerySet[Task]:
-    tasks = Task.objects.filter(campaign=participant.campaign_id, photo__isnull=False)
-    return tasks.exclude(assignments__participant=participant).order_by("position")
+    seen = Exists(Assignment.objects.filter(task=OuterRef("pk"), participant=participant))
+    return Task.objects.filter(~seen, campaign=participant.campaign_id, photo__isnull=False).order_by("position")
 
 
 def _on_offer(participant: Participant) -> QuerySet[Task]:
     return _unseen(participant).filter(free__gt=0, gold=False)
+
+
+def _has_room(task: Task) -> bool:
+    """When it was read."""
+    return task.free > 0 or task.gold
 
 
 def _take_place(task: Task) -> bool:
@@ -122,16 +124,13 @@ def _take_place(task: Task) -> bool:
 
 
 def _lease_again(campaign: Campaign, assignment: Assignment) -> bool:
-    if not (assignment.task.free > 0 or assignment.task.gold):
+    """Call it in a transaction."""
+    row, until = Assignment.objects.filter(pk=assignment.pk, state=State.EXPIRED), lease_end(campaign)
+    if not (_has_room(assignment.task) and row.exists() and _take_place(assignment.task)):
         return False
-    with transaction.atomic():
-        until = lease_end(campaign)
-        expired = Assignment.objects.filter(pk=assignment.pk, state=State.EXPIRED)
-        if expired.update(state=State.LEASED, until=until) and _take_place(assignment.task):
-            assignment.state, assignment.until = State.LEASED, until
-            return True
-        transaction.set_rollback(True)
-    return False
+    row.update(state=State.LEASED, until=until)
+    assignment.state, assignment.until = State.LEASED, until
+    return True
 
 
 def _lease_new(participant: Participant) -> Assignment | None:

@@ -98,6 +98,11 @@ class Participant(models.Model):
         return self.name
 
 
+MERGED = models.Q(result__isnull=False)
+STARTED = models.Q(result__isnull=True, submitted__gt=0)
+ACCEPTED = models.Q(accepted__isnull=False)
+
+
 class Task(models.Model):
     """One photo in one campaign."""
 
@@ -131,6 +136,13 @@ class Task(models.Model):
                 name="tasks_on_offer",
             ),
             models.Index(fields=["campaign", "position"], condition=models.Q(gold=True), name="gold_tasks"),
+            # Rows hold geometry, so whatever is counted over a whole campaign comes from these alone.
+            models.Index(fields=["campaign", "gold", "submitted", "photo"], name="task_progress"),
+            models.Index(
+                fields=["campaign", "agreement", "gold", "accepted", "photo"], condition=MERGED, name="merged_tasks"
+            ),
+            models.Index(fields=["campaign", "gold", "accepted", "photo"], condition=STARTED, name="started_tasks"),
+            models.Index(fields=["campaign", "agreement", "photo"], condition=ACCEPTED, name="accepted_tasks"),
         ]
 
     def __str__(self) -> str:
@@ -169,7 +181,10 @@ class Assignment(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["task", "participant"], name="one_turn_at_a_task")]
-        indexes = [models.Index(fields=["participant", "state"]), models.Index(fields=["until"])]
+        indexes = [
+            models.Index(fields=["participant", "state", "revision", "accuracy", "agreement"], name="worker_scores"),
+            models.Index(fields=["until"]),
+        ]
 
     def __str__(self) -> str:
         return f"assignment {self.pk}"
@@ -182,6 +197,8 @@ class Submission(models.Model):
     """Never changed. `sent` is the request as it came; `regions` are checked and repaired."""
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="submissions", db_index=False)
+    # The assignment's. With it, totals come from one index, and never from rows that hold geometry.
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="submissions", db_index=False)
     revision = models.IntegerField()
     sent = models.JSONField()
     regions = models.JSONField()
@@ -198,6 +215,15 @@ class Submission(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["assignment", "revision"], name="one_submission_a_revision")]
+        indexes = [
+            models.Index(
+                fields=[
+                    *("participant", "created", "revision", "late", "seconds"),
+                    *("region_count", "assisted_count", "accepted_count"),
+                ],
+                name="worker_totals",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"submission {self.pk}"

@@ -1,25 +1,16 @@
-"""A campaign in numbers, and its raw work."""
+"""Each worker's totals, for payment, and a campaign's raw work."""
 
 import csv
 import io
 import json
-from collections.abc import Iterator
-from datetime import timedelta
-from statistics import median
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-import numpy as np
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db.models import Avg, Count, Max, Q, QuerySet, Sum
-from django.db.models.functions import Least
-from django.utils import timezone
+from django.db.models import Avg, Count, F, Max, Q, Sum
 
-from annor_web.jobs.models import UNFINISHED, Job, State
 from annor_web.labelling.models import Assignment, Campaign, Participant, Submission
 
-SECONDS_BINS = (0, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180)
-PACE_BARS = 24
-PACE_STEPS = (1, 5, 15, 60, 180, 360, 1440, 10_080)
 PAYMENT_COLUMNS = (
     *("name", "platform_id", "photos", "regions", "minutes", "late", "skipped", "sent_back"),
     *("gold_photos", "accuracy", "agreement", "paused", "rejoins", "joined", "consented", "last_submission"),
@@ -27,97 +18,40 @@ PAYMENT_COLUMNS = (
 )
 
 
-def progress(campaign: Campaign) -> dict[str, int]:
-    quota, plain = campaign.workers_per_photo, Q(gold=False)
-    counts = campaign.tasks.filter(photo__isnull=False).aggregate(
-        photos=Count("pk", filter=plain),
-        complete=Count("pk", filter=plain & Q(submitted__gte=quota)),
-        answers=Sum(Least("submitted", quota), filter=plain, default=0),
-        approved=Count("accepted"),
-        gold_photos=Count("pk", filter=~plain),
-    )
-    return counts | {"wanted": counts["photos"] * quota}
-
-
-def statistics(campaign: Campaign) -> dict[str, Any]:
-    rows = list(_submissions(campaign).values_list("created", "seconds", "region_count"))
-    per_region = [seconds / count for _, seconds, count in rows if count]
-    agreements: list[Any] = list(campaign.tasks.exclude(agreement=None).values_list("agreement", flat=True))
-    now, done = timezone.now(), progress(campaign)
-    ages = np.array([(now - created).total_seconds() / 60 for created, *_ in rows])
-    oldest = ages.max(initial=0)
-    step = next((each for each in PACE_STEPS if oldest < each * PACE_BARS), PACE_STEPS[-1])
-    recent = np.bincount((ages // step).astype(int).clip(0), minlength=PACE_BARS)[:PACE_BARS]
-    per_hour = float((ages < 60).sum() * 60 / np.clip(oldest, 5, 60))
-    helped = _submissions(campaign).aggregate(**_helped())
-    jobs = Job.objects.filter(kind__in=["consensus", "rank"], subject=campaign.pk)
-    last = jobs.order_by("pk").last()
-    setting_up = (
-        Job.objects.filter(kind="foresee", subject=campaign.pk).exclude(state__in=UNFINISHED).order_by("pk").last()
-    )
-    return done | {
-        "submissions": len(rows),
-        "made": {"drawn": sum(count for *_, count in rows) - sum(helped.values()), **helped},
-        "per_hour": per_hour,
-        "hours_left": (done["wanted"] - done["answers"]) / per_hour if per_hour else None,
-        "agreement": float(np.mean(agreements)) if agreements else None,
-        "seconds_per_region": median(per_region) if per_region else None,
-        "pace_minutes": step,
-        "pace": [
-            {"start": now - timedelta(minutes=step * (ago + 1)), "count": int(recent[ago])}
-            for ago in reversed(range(PACE_BARS))
-        ],
-        "agreement_histogram": _histogram(agreements, [each / 10 for each in range(10)]),
-        "seconds_histogram": _histogram(per_region, list(SECONDS_BINS)),
-        "jobs": list(jobs.filter(state__in=UNFINISHED).values("kind", "done", "total")),
-        "error": last.error if last and last.state == State.FAILED else "",
-        "model_error": setting_up.error if setting_up else "",
-    }
-
-
-def workers(campaign: Campaign) -> QuerySet[Participant]:
-    """With their scores. `add_totals` gives the rest, which one query cannot without counting rows twice."""
-    return campaign.participants.select_related("user").annotate(
-        accuracy=Avg("assignments__accuracy"),
-        gold_photos=Count("assignments__accuracy"),
-        agreement=Avg("assignments__agreement"),
-        skipped=Count("assignments", filter=Q(assignments__state=Assignment.State.SKIPPED)),
-        sent_back=Count("assignments", filter=Q(assignments__revision__gt=1)),
-    )
-
-
-def add_totals(campaign: Campaign, participants: list[Participant]) -> list[Participant]:
+def with_totals(participants: Iterable[Participant]) -> list[Participant]:
     """A photo counts once for payment, however late it came and however often it was sent back."""
-    first = Q(revision=1)
-    totals: Any = _submissions(campaign).values("assignment__participant")
-    totals = totals.annotate(
-        photos=Count("pk", filter=first),
-        drawn=Sum("region_count", filter=first, default=0),
-        total=Sum("seconds"),
-        overdue=Count("pk", filter=Q(late=True)),
-        last=Max("created"),
-        **_helped(first),
-    )
-    by_worker = {row["assignment__participant"]: row for row in totals}
-    for participant in participants:
-        row = by_worker.get(participant.pk, {})
-        vars(participant).update(
-            photos=row.get("photos", 0),
-            regions=row.get("drawn", 0),
-            assisted=row.get("assisted", 0),
-            accepted=row.get("accepted", 0),
-            minutes=row.get("total", 0) / 60,
-            late=row.get("overdue", 0),
-            last_submission=row.get("last"),
-        )
-    return participants
+    listed, first = list(participants), Q(revision=1)
+    scores = {
+        "gold_photos": Count("accuracy"),
+        "accuracy": Avg("accuracy"),
+        "agreement": Avg("agreement"),
+        "skipped": Count("pk", filter=Q(state=Assignment.State.SKIPPED)),
+        "sent_back": Count("pk", filter=Q(revision__gt=1)),
+    }
+    totals = {
+        "photos": Count("pk", filter=first),
+        "regions": Sum("region_count", filter=first, default=0),
+        "assisted": Sum("assisted_count", filter=first, default=0),
+        "accepted": Sum("accepted_count", filter=first, default=0),
+        "minutes": Sum(F("seconds") / 60, default=0),
+        "late": Count("pk", filter=Q(late=True)),
+        "last_submission": Max("created"),
+    }
+    for rows, columns in ((Assignment.objects, scores), (Submission.objects, totals)):
+        grouped = rows.filter(participant__in=listed).values_list("participant")
+        # Some are named like a field, which an annotation may not be.
+        found = {pk: values for pk, *values in grouped.annotate(**{f"{n}_": each for n, each in columns.items()})}
+        none = [0 if isinstance(each, Count | Sum) else None for each in columns.values()]
+        for participant in listed:
+            vars(participant).update(zip(columns, found.get(participant.pk, none), strict=True))
+    return listed
 
 
 def payment_csv(campaign: Campaign) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(PAYMENT_COLUMNS)
-    for participant in add_totals(campaign, list(workers(campaign).order_by("pk"))):
+    for participant in with_totals(campaign.participants.order_by("pk")):
         writer.writerow(_cell(getattr(participant, column)) for column in PAYMENT_COLUMNS)
     return text.getvalue().encode("utf-8-sig")  # Excel reads UTF-8 only after a byte order mark.
 
@@ -146,21 +80,6 @@ def raw_lines(campaign: Campaign) -> Iterator[str]:
             ],
         }
         yield json.dumps(line, cls=DjangoJSONEncoder) + "\n"
-
-
-def _submissions(campaign: Campaign) -> QuerySet[Submission]:
-    return Submission.objects.filter(assignment__participant__campaign=campaign)
-
-
-def _helped(among: Q | None = None) -> dict[str, Sum]:
-    """Counts of the regions that were not drawn by hand."""
-    return {way: Sum(f"{way}_count", filter=among, default=0) for way in ("assisted", "accepted")}
-
-
-def _histogram(values: list[Any], starts: list[float]) -> list[dict[str, float]]:
-    """The last bin has no upper end."""
-    counts, _ = np.histogram(values, [*starts, np.inf])
-    return [{"start": start, "count": int(count)} for start, count in zip(starts, counts, strict=True)]
 
 
 def _cell(value: Any) -> Any:

@@ -32,7 +32,7 @@ def settle(campaign: Campaign, task_id: int) -> None:
     waiting = not complete and task.assignments.filter(revision__gt=1).exclude(state=State.SUBMITTED).exists()
     consensus = Consensus([], {}) if waiting else _merge(campaign, submissions)
     agreed = [outline.to_json() for outline in consensus.outlines]
-    result = None if waiting else {"regions": agreed, "verdicts": consensus.verdicts}
+    result = None if waiting or not submissions else {"regions": agreed, "verdicts": consensus.verdicts}
 
     # The merge ran outside the transaction. If more work arrived meanwhile, its own call publishes.
     row = Task.objects.filter(pk=task_id, version=task.version, settled=task.settled)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from annor_web.accounts.models import User
 from annor_web.labelling import drafts, quality, regions, results
 from annor_web.labelling.errors import ConflictError
-from annor_web.labelling.models import Assignment, Campaign, Task
+from annor_web.labelling.models import ACCEPTED, MERGED, STARTED, Assignment, Campaign, Task
 from annotation.regions.answers import Answer, Outline
 from indexing.errors import AnnorError
 
@@ -25,24 +25,26 @@ SENT_BACK_LEASE = timedelta(days=3)
 
 def queue(campaign: Campaign, name: str, worker: int | None = None) -> QuerySet[Task]:
     """Worst agreement first."""
-    tasks = campaign.tasks.filter(photo__isnull=False)
-    pending = tasks.filter(gold=False, accepted=None, submitted__gt=0)
-    chosen = {
-        "open": pending.filter(result__isnull=False),
-        "started": pending.filter(result__isnull=True),
-        "accepted": tasks.filter(accepted__isnull=False),
-        "gold": tasks.filter(gold=True),
-        "skipped": tasks.filter(pk__in=Assignment.objects.filter(state=State.SKIPPED).values("task")),
-    }[name]
+    work = Assignment.objects.filter(participant__campaign=campaign)
+    chosen = campaign.tasks.exclude(photo=None).filter(
+        {
+            "open": MERGED & Q(gold=False, accepted=None),
+            "started": STARTED & Q(gold=False, accepted=None),
+            "accepted": ACCEPTED,
+            "gold": Q(gold=True),
+            "skipped": Q(pk__in=work.filter(state=State.SKIPPED).values("task")),
+        }[name]
+    )
     if worker is not None:
-        chosen = chosen.filter(assignments__participant=worker)
+        chosen = chosen.filter(pk__in=work.filter(participant=worker).values("task"))
     rank = Cast(Floor(Coalesce("agreement", 1.0) * RANKS), IntegerField())
     return chosen.annotate(rank=rank).order_by("rank", "pk")
 
 
 def around(tasks: QuerySet[Task], task: Task, count: int) -> list[Task]:
     """A stretch of a queue that starts a little before one of its tasks."""
-    return list(tasks[max(0, tasks.filter(_before(task)).count() - 5) :][:count])
+    earlier = list(tasks.filter(_before(task)).reverse()[:5])
+    return [*reversed(earlier), *tasks.exclude(_before(task))[: count - len(earlier)]]
 
 
 def resume_at(tasks: QuerySet[Task], task: Task | None) -> Task | None:

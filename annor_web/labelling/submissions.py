@@ -47,6 +47,7 @@ def submit(assignment: Assignment, sent: dict[str, Any]) -> Submission:
     elapsed = (now - assignment.started).total_seconds()
     submission = Submission(
         assignment=assignment,
+        participant_id=assignment.participant_id,
         revision=revision,
         sent=sent,
         regions=[outline.to_json() for outline in answer.outlines],
@@ -96,7 +97,7 @@ def _check_words(assignment: Assignment, answer: Answer) -> None:
 
 def _check_draft(row: QuerySet[Assignment], sent: dict[str, Any]) -> None:
     """Submitting ends the draft, so it must hold nothing that the sender has not seen."""
-    found = row.select_for_update().filter(state__in=UNFINISHED).values_list("draft", "draft_version").first()
+    found = row.filter(state__in=UNFINISHED).values_list("draft", "draft_version").first()
     draft, version = found or (None, 0)
     if not draft or version <= sent["draft_version"]:
         return
@@ -110,7 +111,7 @@ def _repeated(again: Submission) -> Submission:
     if first and (first.regions, first.absent) == (again.regions, again.absent):
         return first
     with transaction.atomic():
-        now = Assignment.objects.select_for_update().get(pk=again.assignment_id)
+        now = Assignment.objects.get(pk=again.assignment_id)
         if now.state in UNFINISHED:  # The draft belongs to another revision.
             drafts.set_aside(now.pk, again.sent)
         else:

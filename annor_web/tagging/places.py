@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+from PIL import Image
+
 from annor_web.accounts.models import User
 from annor_web.labelling import regions
 from annor_web.library import files
@@ -11,9 +13,11 @@ from annor_web.library.access import teaching_datasets
 from annor_web.library.labels import standing
 from annor_web.library.models import Photo
 from annor_web.tagging import generations
+from annor_web.tagging.copies import find_copies
 from annor_web.tagging.extras import PATCHES
 from annor_web.tagging.knowledge import current_labels
-from annor_web.tagging.parts import EMBEDDINGS
+from annor_web.tagging.parts import EMBEDDINGS, pixels_of
+from annor_web.tagging.sightings import NO_MODEL, request_patches
 from annor_web.tagging.suggestions import learner_for, tags_of
 from annor_web.tagging.taggers import store_of, tagger
 from annotation.labels import LabelSet
@@ -26,10 +30,13 @@ from indexing.errors import AnnorError
 from indexing.geometry import Geometry
 from indexing.networks.dino import shared_dino
 from indexing.networks.pretrained import SettingUpError, require
+from indexing.networks.weights import WeightsError
+from indexing.patch_index import cut
 from indexing.photos.decode import Decoded, decode
 
 # So many of a photo's tags are looked for, the surest first.
 MAX_TAGS = 60
+_MOST_COPIES, _SAME_LOOK = 20, 0.02
 
 
 @dataclass(frozen=True)
@@ -61,11 +68,12 @@ class Related:
 
 
 def places_of(photo: Photo, words: Sequence[str], learner: int | None) -> dict[str, Geometry]:
-    """The predicted outline of each word that has one, in the photo's pixels. It owes nothing to the photo's regions.
+    """The predicted outline of each word that has one, in the photo's pixels.
 
-    It waits for the network and for the teaching photos' patches, so the first call for a word is best made by a job.
+    It owes nothing to the regions of the photo or of its copies. It waits for the network and for the teaching photos'
+    patches, so the first call for a word is best made by a job.
     """
-    without = _same_bytes(photo, learner)
+    without = _twins(photo, learner)
     with current_labels(learner) as labels:
         if not (teachers := _localiser().teachers(labels, words, without)):
             return {}
@@ -80,7 +88,9 @@ def places_of(photo: Photo, words: Sequence[str], learner: int | None) -> dict[s
     scores |= {word: 1.0 for word, label in standing(photo).items() if label.present and word in {*words} - outlined}
     view = _view(photo)
     PATCHES.provide(teachers)
-    return _predict(view, scores, learner, without)
+    # A copy whose keypoints are still to come is not among the twins, but its patches give it away.
+    distances = _localiser().index.distances(cut(_pixels(photo)), teachers)
+    return _predict(view, scores, learner, without + [pk for pk, apart in distances.items() if apart < _SAME_LOOK])
 
 
 def tag_places(photo: Photo, viewer: User, method: str, doubtful: bool = True) -> Places:
@@ -95,9 +105,12 @@ def tag_places(photo: Photo, viewer: User, method: str, doubtful: bool = True) -
         return places
     try:
         view = _view(photo)
+    except WeightsError as error:
+        waiting = isinstance(error, SettingUpError)
+        return replace(places, pending=waiting, notice=str(error) if waiting or viewer.is_admin else NO_MODEL)
     except AnnorError as error:
-        return replace(places, pending=isinstance(error, SettingUpError), notice=str(error))
-    coming, places.notice = PATCHES.request(teachers)
+        return replace(places, notice=str(error))
+    coming, places.notice = request_patches(teachers)
     predicted = _predict(view, scores, learner, [photo.pk])
     places.results += [Place(word, shape, drawn=False) for word, shape in predicted.items() if word not in drawn]
     return replace(places, pending=bool(coming))
@@ -132,10 +145,17 @@ def _localiser() -> Localiser:
     return Localiser(store_of(generations.serving()))
 
 
-def _same_bytes(photo: Photo, learner: int | None) -> list[int]:
-    """The photo, and the same file in other datasets, whose regions are its own in all but name."""
-    same = Photo.objects.filter(dataset__in=teaching_datasets(learner), sha256=photo.sha256)
-    return [photo.pk, *same.values_list("pk", flat=True)]
+def _twins(photo: Photo, learner: int | None) -> list[int]:
+    """The photo, the same file in other datasets, and edited copies, whose regions are its own in all but name."""
+    datasets = teaching_datasets(learner)
+    same = Photo.objects.filter(dataset__in=datasets, sha256=photo.sha256).values_list("pk", flat=True)
+    copies = find_copies(photo.pk if photo.described else _pixels(photo), datasets, _MOST_COPIES)
+    return [photo.pk, *same, *(each.photo.pk for each in copies)]
+
+
+def _pixels(photo: Photo) -> Image.Image:
+    with files.decoding:
+        return pixels_of(photo)
 
 
 def _view(photo: Photo) -> View:

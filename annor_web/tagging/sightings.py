@@ -6,6 +6,16 @@ from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.taggers import tagger
 from annotation.methods.auto.sightings import WORDS
 from annotation.places.teachers import Candidates, outlined_words
+from indexing.networks.dino import shared_dino
+
+# The cause names the server's folders, so it is left to the failed job, which only admins see.
+NO_MODEL = "The model that reads regions is not installed. An admin can see why under Jobs."
+
+
+def request_patches(photos: list[int]) -> tuple[int, str]:
+    """`PATCHES.request`, with a cause of failure that any member may read."""
+    coming, failure = PATCHES.request(photos)
+    return coming, NO_MODEL if failure and not shared_dino().is_compiled() else failure
 
 
 def all_teachers() -> list[int]:
@@ -23,7 +33,7 @@ def prepare_for(photo: Photo, learner: int) -> str:
         if len(words := outlined_words(labels)) > WORDS:
             words = [each.tag for each in tagger().suggest(photo.pk, labels, top=WORDS, vocabulary=words)]
         teachers = Candidates(labels, words).with_regions()
-    coming, failure = PATCHES.request([photo.pk, *teachers])
+    coming, failure = request_patches([photo.pk, *teachers])
     if failure:
         return f"Some regions teach nothing yet. {failure}"
     return "Regions are still being read, so these suggestions may improve." if coming else ""

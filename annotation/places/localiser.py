@@ -17,6 +17,7 @@ from annotation.places.transfer import Answers, Transfer
 from annotation.regions.geometry import Shape
 from annotation.regions.prompts import Box
 from annotation.regions.tracing import contour, tidy
+from indexing.batches import batches
 from indexing.features.pieces import Pieces
 from indexing.networks.dino import FINE
 from indexing.patch_index import PatchIndex, merge, patch_vectors
@@ -73,8 +74,7 @@ class Localiser:
         """The only step that reads labels. Nothing is learned from the photos in `without`."""
         words = _placeable(labels, words, without)
         courses: list[Course] = []
-        for start in range(0, len(words), _BATCH):
-            batch = words[start : start + _BATCH]
+        for batch in batches(words, _BATCH):
             candidates = Candidates(labels, batch, without)
             distances = self.index.distances(view.pieces, candidates.with_regions())
             teachers = candidates.nearest(distances, _TEACHERS, _TEACHERS) | candidates.with_keywords()

@@ -8,7 +8,8 @@ from annor_web.tagging import extras, knowledge
 from annor_web.tagging import reindex as reindexing
 from annor_web.tagging.places import places_of
 from indexing.networks.dino import shared_dino
-from tests.scenes import LEFT, RIGHT, overlap, regions_of, scene_file
+from tests.photos import encode
+from tests.scenes import LEFT, RIGHT, overlap, regions_of, scene, scene_file
 
 pytestmark = pytest.mark.usefixtures("dino")
 METHODS = ("auto", "annor-lg", "annor-lg-paper")
@@ -86,6 +87,15 @@ def test_places_of_owes_nothing_to_the_photos_own_regions_or_to_its_twins(member
     assert not places_of(photo, ["zork"], None)
 
 
+@pytest.mark.parametrize(("part", "indexed"), [((0, 0, 400, 300), False), ((20, 10, 390, 290), True)])
+def test_places_of_owes_nothing_to_a_resized_or_cropped_copy(member, part, indexed):
+    photo = Photo.objects.get(pk=upload(member, ASKED, "brick"))
+    copy = member.send(encode(scene(*ASKED, ground="brick").resize((300, 225), box=part))).json()["id"]
+    runner.drain() if indexed else Job.objects.all().delete()
+    draw(member, copy, ("zork", (165, 15, 285, 135)))
+    assert places_of(photo, ["zork"], member.user.pk) == {}
+
+
 def test_a_twins_answer_does_not_weigh_the_photos_words(member, admin, shared, pair, monkeypatch):
     shared({"rocket": "sky"})
     photo = Photo.objects.get(pk=upload(member, ASKED, "brick"))
@@ -142,7 +152,7 @@ def test_a_teacher_whose_file_is_lost_is_named_once_and_the_rest_still_teach(mem
     assert Job.objects.filter(kind=extras.KIND, subject=lost).count() == 1
 
 
-def test_without_the_weights_tags_still_come_and_the_cause_is_given(member, monkeypatch, tmp_path):
+def test_without_the_weights_tags_still_come_and_only_admins_see_the_cause(member, admin, monkeypatch, tmp_path):
     taught, asked = upload(member, TAUGHT, "gravel"), upload(member, ASKED)
     member.answer(asked, "zork")  # The word is embedded while the tagger's weights can still be found.
     draw(member, taught, TAUGHT[0])
@@ -151,5 +161,7 @@ def test_without_the_weights_tags_still_come_and_the_cause_is_given(member, monk
     member.photo(asked)
     runner.drain()
     photo = member.photo(asked)
-    assert (photo["error"], "ANNOR_WEIGHTS" in photo["notice"], len(photo["tags"]) > 1) == ("", True, True)
-    assert "ANNOR_WEIGHTS" in answer(member, asked)["notice"]
+    assert (photo["error"], len(photo["tags"]) > 1) == ("", True)
+    for notice in (photo["notice"], answer(member, asked)["notice"]):
+        assert ("not installed" in notice, str(tmp_path) in notice) == (True, False)
+    assert str(tmp_path) in admin.get("/jobs").text

@@ -122,3 +122,14 @@ test("proposals that arrive during a drag leave it, and its word, alone", () => 
   assert.deepEqual(sides(), ["cow 35 undefined", "grass 20 accepted"]);
   assert.equal(drawing.dragged, undefined);
 });
+
+test("proposals that arrive late leave undo and redo to the user's own steps", () => {
+  const { drawing, sides } = setUp();
+  drawing.add([[[[0, 0], [30, 0], [30, 30], [0, 30]]]]);
+  drawing.undo();
+  drawing.propose(["cow", "grass"].map((tag) => ({ tag, geometry: square(20), made: "accepted" })));
+  drawing.redo();
+  assert.deepEqual(sides(), ["cow 30 undefined", "grass 20 accepted"]);
+  drawing.undo();
+  assert.deepEqual([sides(), drawing.past], [["cow 20 accepted", "grass 20 accepted"], []]);
+});

@@ -16,7 +16,7 @@ from rest_framework.serializers import BaseSerializer
 from annor_web.accounts.api import Issued
 from annor_web.accounts.permissions import IsAdmin
 from annor_web.api.requests import validated
-from annor_web.labelling import campaigns, joining, quality, reports, results
+from annor_web.labelling import campaigns, joining, quality, reports, results, statistics
 from annor_web.labelling.api import fields, serializers
 from annor_web.labelling.api.parsing import BoundedJson
 from annor_web.labelling.models import Campaign, Link, Participant
@@ -51,7 +51,7 @@ class CampaignViewSet(AdminViewSet, viewsets.ModelViewSet):
     @action(detail=True)
     def statistics(self, request: Request, pk: str) -> Response:
         """Progress, pace, agreement and time per region."""
-        return Response(reports.statistics(self.get_object()))
+        return Response(statistics.statistics(self.get_object()))
 
     @extend_schema(request=None, responses={202: None})
     @action(detail=True, methods=["post"])
@@ -111,10 +111,10 @@ class WorkerViewSet(AdminViewSet, mixins.ListModelMixin):
     serializer_class = serializers.WorkerSerializer
 
     def get_queryset(self) -> QuerySet[Participant]:
-        return reports.workers(self.campaign())
+        return self.campaign().participants.all()
 
     def paginate_queryset(self, queryset: Any) -> list[Any]:
-        return reports.add_totals(self.campaign(), list(super().paginate_queryset(queryset) or ()))
+        return reports.with_totals(super().paginate_queryset(queryset) or ())
 
     @extend_schema(request=serializers.NewWorkerSerializer)
     def create(self, request: Request, campaign: str) -> Response:
@@ -129,8 +129,7 @@ class WorkerViewSet(AdminViewSet, mixins.ListModelMixin):
         return self._show(worker, 200)
 
     def _show(self, worker: Participant, status: int) -> Response:
-        (shown,) = reports.add_totals(worker.campaign, list(self.get_queryset().filter(pk=worker.pk)))
-        return Response(self.get_serializer(shown).data, status)
+        return Response(self.get_serializer(reports.with_totals([worker])[0]).data, status)
 
 
 def _download(campaign: str, name: str, kind: str) -> dict[str, str]:

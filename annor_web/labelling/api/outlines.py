@@ -1,10 +1,11 @@
-"""Click to outline: for members on the photos that they see, and for workers on those that they hold."""
+"""Close-ups and click to outline: for members on the photos that they see, and for workers on those that they hold."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -12,11 +13,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annor_web.api.requests import user_of, validated
-from annor_web.labelling import encodings, foresight
+from annor_web.labelling import closeups, encodings, foresight
 from annor_web.labelling.api import fields
 from annor_web.labelling.api.work import WorkerView
 from annor_web.labelling.models import UNFINISHED, Assignment, Campaign
 from annor_web.library import access
+from annor_web.library.api import IMAGE
 from annor_web.library.models import Photo
 from annotation.regions.geometry import to_geojson
 from annotation.regions.prompts import MAX_CLICKS, Box, Click, Prompt, checked, window_for
@@ -61,6 +63,14 @@ class _PhotoView(WorkerView):
     def photo(self, pk: int) -> Photo:
         seen = access.visible_photos(user_of(self.request)).filter(pk=pk).first()
         return seen or get_object_or_404(Photo.objects.filter(pk__in=self.held(pk).values("task__photo")))
+
+
+class CloseUpView(_PhotoView):
+    @extend_schema(responses=IMAGE)
+    def get(self, request: Request, pk: int) -> HttpResponse:
+        """An upright JPEG of up to 6,000 pixels, with no metadata."""
+        headers = {"Content-Type": "image/jpeg", "Cache-Control": "private, max-age=3600"}
+        return HttpResponse(closeups.jpeg(self.photo(pk)), headers=headers)
 
 
 class OutlineView(_PhotoView):

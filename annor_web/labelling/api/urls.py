@@ -22,6 +22,7 @@ urlpatterns = [
     path("assignments/<int:pk>/submit", work.SubmitView.as_view()),
     path("assignments/<int:pk>/skip", work.SkipView.as_view()),
     path("photos/<int:pk>/regions", regions.RegionsView.as_view()),
+    path("photos/<int:pk>/close-up", outlines.CloseUpView.as_view()),
     path("photos/<int:pk>/outline", outlines.OutlineView.as_view()),
     path("photos/<int:pk>/outline/prepare", outlines.PrepareView.as_view()),
     *router.urls,

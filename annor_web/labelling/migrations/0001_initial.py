@@ -194,6 +194,15 @@ class Migration(migrations.Migration):
                         to="labelling.assignment",
                     ),
                 ),
+                (
+                    "participant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="submissions",
+                        to="labelling.participant",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -300,6 +309,22 @@ class Migration(migrations.Migration):
                 name="one_worker_for_an_id",
             ),
         ),
+        migrations.AddIndex(
+            model_name="submission",
+            index=models.Index(
+                fields=[
+                    "participant",
+                    "created",
+                    "revision",
+                    "late",
+                    "seconds",
+                    "region_count",
+                    "assisted_count",
+                    "accepted_count",
+                ],
+                name="worker_totals",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="submission",
             constraint=models.UniqueConstraint(fields=("assignment", "revision"), name="one_submission_a_revision"),
@@ -316,6 +341,34 @@ class Migration(migrations.Migration):
             model_name="task",
             index=models.Index(condition=models.Q(("gold", True)), fields=["campaign", "position"], name="gold_tasks"),
         ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(fields=["campaign", "gold", "submitted", "photo"], name="task_progress"),
+        ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(
+                condition=models.Q(("result__isnull", False)),
+                fields=["campaign", "agreement", "gold", "accepted", "photo"],
+                name="merged_tasks",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(
+                condition=models.Q(("result__isnull", True), ("submitted__gt", 0)),
+                fields=["campaign", "gold", "accepted", "photo"],
+                name="started_tasks",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(
+                condition=models.Q(("accepted__isnull", False)),
+                fields=["campaign", "agreement", "photo"],
+                name="accepted_tasks",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="task",
             constraint=models.UniqueConstraint(fields=("campaign", "photo"), name="one_task_for_a_photo"),
@@ -326,7 +379,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="assignment",
-            index=models.Index(fields=["participant", "state"], name="labelling_a_partici_ebeae0_idx"),
+            index=models.Index(
+                fields=["participant", "state", "revision", "accuracy", "agreement"], name="worker_scores"
+            ),
         ),
         migrations.AddIndex(
             model_name="assignment",

@@ -298,3 +298,15 @@ def test_unmeasured_time_is_paid_up_to_one_lease(admin, launch, worker):
     Assignment.objects.update(started=timezone.now() - timedelta(days=2))
     worker.submit(assignment)
     assert admin.call("get", f"/campaigns/{campaign}/workers").json()["results"][0]["minutes"] == 20
+
+
+def test_letting_leases_lapse_gets_nobody_past_their_limit(launch, crowd):
+    campaign = launch(crowd, photos=3, photos_per_worker=1)
+    first = crowd[0].take(campaign)
+    lapse()
+    assert crowd[1].label(campaign)["photo"]["id"] == first["photo"]["id"]
+    again = crowd[0].take(campaign)
+    assert (again["id"], again["expires"]) == (first["id"], None)
+    assert crowd[0].call("get", f"/campaigns/{campaign}/me").json()["standing"]["state"] == "working"
+    assert crowd[0].submit(first, region()).json()["late"] is True
+    assert crowd[0].take(campaign) is None

@@ -1,5 +1,6 @@
 import io
 
+import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 from PIL import ExifTags, Image
@@ -12,6 +13,7 @@ from annor_web.library import erasure, files, removal
 from annor_web.library.models import Dataset, Photo
 from annotation.regions.geometry import iou, parse
 from indexing.networks.sam import shared_sam
+from tests.photos import encode
 from tests.scene import DOT, SLAB, scene, scene_jpeg
 from tests.shapes import region
 
@@ -156,3 +158,15 @@ def test_without_the_weights_people_are_told_why_and_only_admins_where(admin, wo
     runner.drain()
     assert list(Job.objects.values_list("kind", "state")) == [("foresee", State.FAILED)]
     assert worker.submit(assignment, region("slab")).status_code == 200
+
+
+def test_a_close_up_and_a_zoomed_outline_have_the_originals_detail(member, other, encoded):
+    exif, stripes = Image.Exif(), np.tile(np.uint8([[0, 255]]), (400, 2000))
+    exif[ExifTags.Base.Orientation], exif[ExifTags.Base.Artist] = 6, "quorvex"
+    photo = member.send(encode(Image.fromarray(stripes), exif=exif, quality=95)).json()["id"]
+    data = member.get(f"/api/v1/photos/{photo}/close-up").content
+    shown = np.asarray(Image.open(io.BytesIO(data)))
+    assert (shown.shape, shown.std() > 100, b"quorvex" in data) == ((4000, 400, 3), True, False)
+    assert other.get(f"/api/v1/photos/{photo}/close-up").status_code == 404
+    member.call("post", f"/photos/{photo}/outline/prepare", view=[0, 0, 256, 256])
+    assert encoded[0].size == (256, 256)

@@ -26,6 +26,9 @@ export class Refusal extends Error {}
 /** A proposal that has been changed or copied is no longer as it was proposed. @type {(made?: Made) => Made | undefined} */
 export const changedMade = (made) => (made === "accepted" ? "assisted" : made);
 
+/** @type {(sheet: Sheet, word: string) => boolean} */
+const answers = ({ shapes, absent }, word) => absent.includes(word) || shapes.some(({ tag }) => tag === word);
+
 export class Drawing {
   /** @type {Sheet} */ sheet = { shapes: [], absent: [], added: [] };
   /** @type {Sheet[]} */ past = [];
@@ -64,7 +67,7 @@ export class Drawing {
   }
 
   get unanswered() {
-    return this.asked.filter((word) => !this.sheet.absent.includes(word) && !this.layer(word).length);
+    return this.asked.filter((word) => !answers(this.sheet, word));
   }
 
   get selected() {
@@ -125,7 +128,11 @@ export class Drawing {
     const open = this.unanswered.filter((word) => !(busy && word === this.word));
     const { shapes } = this.#sheetOf({ regions: regions.filter(({ tag }) => open.includes(tag)), absent: [] });
     if (!shapes.length) return;
-    this.put(shapes);
+    // It is no step of the user's, so it goes into every step that Undo and Redo can reach.
+    /** @param {Sheet} sheet */
+    const started = (sheet) => ({ ...sheet, shapes: [...sheet.shapes, ...shapes.filter(({ tag }) => !answers(sheet, tag))] });
+    [this.past, this.sheet, this.future] = [this.past.map(started), started(this.sheet), this.future.map(started)];
+    this.onChange("edit");
     if (!busy && !this.selected) this.select(this.proposals(this.word)[0]);
   }
 

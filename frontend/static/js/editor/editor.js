@@ -8,6 +8,7 @@ import { Drawing, Refusal } from "./drawing.js";
 import { listenForKeys } from "./keys.js";
 import { Outlining } from "./outlining.js";
 import { drawPanel, matchingWords } from "./panel.js";
+import { Picture } from "./picture.js";
 import { Pointers } from "./pointers.js";
 import { closePolygon } from "./tools/polygon.js";
 import { Viewport } from "./viewport.js";
@@ -23,6 +24,7 @@ export class Editor {
   /** @type {Canvas} */ canvas = new Canvas(this);
   /** @type {Pointers} */ pointers = new Pointers($("#stage"), this);
   /** @type {Outlining} */ #outlining = new Outlining(this);
+  /** @type {Picture | undefined} */ #picture;
   #lastInput = performance.now();
 
   /** @param {{onEdit: () => void, onSubmit: () => void}} handlers */
@@ -38,16 +40,10 @@ export class Editor {
   }
 
   /** Resolves when the photo is on the screen. @param {Drawing} drawing @param {{id: number | string, url: string}} photo */
-  async open(drawing, { id, url }) {
-    // Decoded aside, so that new words never show over the last photo.
-    const picture = Object.assign(new Image(), { src: url, id: "picture", alt: "The photo to label", draggable: false });
-    await picture.decode().catch(async () => {
-      // An image does not say why it failed: the network, the login, or the file.
-      const status = (await fetch(url).catch(() => null))?.status;
-      throw Object.assign(new Error("The photo could not be loaded."), { status });
-    });
+  async open(drawing, photo) {
+    this.#picture = await Picture.of(photo); // First, so that new words never show over the last photo.
     this.pointers.cancel();
-    $("#picture").replaceWith(picture);
+    $("#picture").replaceWith(this.#picture.preview);
     if (!drawing.pending.length && ["assist", "rectangle", "trace"].includes(this.drawing.tool)) drawing.tool = this.drawing.tool;
     [this.drawing, this.viewport, this.#lastInput] = [drawing, new Viewport(drawing.size), performance.now()];
     drawing.onChange = (change) => {
@@ -61,7 +57,7 @@ export class Editor {
     $("#loading").hidden = true;
     this.#fitStage();
     drawing.onChange("view");
-    this.#outlining.open(id);
+    this.#outlining.open(photo.id);
   }
 
   /** Every input comes through here, which counts the time at work and shows refusals. @param {() => unknown} action */
@@ -77,6 +73,7 @@ export class Editor {
     }
     this.canvas.repaint();
     this.#outlining.follow();
+    this.#picture?.follow(this.viewport);
   }
 
   /** @param {string} name A command's, or a tool's. */
