@@ -11,7 +11,7 @@ from annor_web.accounts.models import User
 from annor_web.failures import ForbiddenError
 from annor_web.jobs import queue
 from annor_web.labelling import foresight, regions, results
-from annor_web.labelling.models import Campaign, Participant, Task
+from annor_web.labelling.models import STARTED, Campaign, Participant, Task
 from annor_web.library import vocabulary
 from annor_web.library.models import Dataset, Photo, Status
 from annotation.lexicon.words import clean_word
@@ -48,7 +48,7 @@ def change(campaign: Campaign, **changes: Any) -> None:
         campaign.tasks.update(free=F("free") + more)
     # Closing settles the photos that have some work but will now never get their quota.
     if more < 0 or campaign.state == Campaign.State.CLOSED != state:
-        results.request_recompute(campaign)
+        results.request_recompute(campaign, STARTED)
     if changes.get("order") == Campaign.Order.UNCERTAIN:
         queue.enqueue("rank", campaign.pk)
     if campaign.proposals and not proposed:

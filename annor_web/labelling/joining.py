@@ -120,7 +120,9 @@ def _count_join(link: Link) -> None:
 @transaction.atomic
 def _join_new(link: Link, name: str, platform_id: str = "") -> Participant:
     _count_join(link)
-    user = add_user(f"worker {secrets.token_hex(5)}", Role.WORKER)
+    # The name is for the site's bar and the list of people. Those who give the same one still get an account each.
+    plain = "" if platform_id else " ".join(re.findall(r"\w+", name))[:40]
+    user = add_user(f"{plain or 'worker'} {secrets.token_hex(4)}", Role.WORKER)
     return link.campaign.participants.create(user=user, name=name, platform_id=platform_id)
 
 

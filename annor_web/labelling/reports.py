@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db.models import Avg, Count, F, Max, Q, Sum
+from django.db.models import Avg, Count, F, Max, Prefetch, Q, Sum
 
 from annor_web.labelling.models import Assignment, Campaign, Participant, Submission
 
@@ -59,8 +59,10 @@ def payment_csv(campaign: Campaign) -> bytes:
 def raw_lines(campaign: Campaign) -> Iterator[str]:
     """A JSON line for each assignment that has any work: every revision as it was sent, or the reason for a skip."""
     assignments = Assignment.objects.filter(participant__campaign=campaign).order_by("pk")
-    for each in assignments.select_related("task__photo", "participant").prefetch_related("submissions").iterator(200):
-        submissions, task = sorted(each.submissions.all(), key=lambda one: one.revision), each.task
+    revisions = Prefetch("submissions", Submission.objects.defer("regions").order_by("revision"), "revisions")
+    assignments = assignments.select_related("task__photo", "participant").defer("task__result")
+    for each in assignments.prefetch_related(revisions).iterator(200):
+        submissions, task = vars(each)["revisions"], each.task
         if not (submissions or each.draft or each.set_aside or each.state == Assignment.State.SKIPPED):
             continue
         file = task.photo.name if task.photo else None

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from annor_web.jobs import queue
 from annor_web.labelling import quality, regions
@@ -48,8 +48,8 @@ def settle(campaign: Campaign, task_id: int) -> None:
 
 
 @transaction.atomic
-def request_recompute(campaign: Campaign) -> None:
-    campaign.tasks.filter(version__gt=0).update(version=F("version") + 1)
+def request_recompute(campaign: Campaign, *only: Q) -> None:
+    campaign.tasks.filter(*only, version__gt=0).update(version=F("version") + 1)
     queue.enqueue("consensus", campaign.pk)
 
 

@@ -36,7 +36,7 @@ from indexing.photos.decode import Decoded, decode
 
 # So many of a photo's tags are looked for, the surest first.
 MAX_TAGS = 60
-_MOST_COPIES, _SAME_LOOK = 20, 0.02
+_MOST_COPIES, _SAME_LOOK = 20, 0.1
 
 
 @dataclass(frozen=True)
@@ -88,9 +88,7 @@ def places_of(photo: Photo, words: Sequence[str], learner: int | None) -> dict[s
     scores |= {word: 1.0 for word, label in standing(photo).items() if label.present and word in {*words} - outlined}
     view = _view(photo)
     PATCHES.provide(teachers)
-    # A copy whose keypoints are still to come is not among the twins, but its patches give it away.
-    distances = _localiser().index.distances(cut(_pixels(photo)), teachers)
-    return _predict(view, scores, learner, without + [pk for pk, apart in distances.items() if apart < _SAME_LOOK])
+    return _predict(view, scores, learner, without + _suspects(photo, teachers))
 
 
 def tag_places(photo: Photo, viewer: User, method: str, doubtful: bool = True) -> Places:
@@ -151,6 +149,13 @@ def _twins(photo: Photo, learner: int | None) -> list[int]:
     same = Photo.objects.filter(dataset__in=datasets, sha256=photo.sha256).values_list("pk", flat=True)
     copies = find_copies(photo.pk if photo.described else _pixels(photo), datasets, _MOST_COPIES)
     return [photo.pk, *same, *(each.photo.pk for each in copies)]
+
+
+def _suspects(photo: Photo, teachers: list[int]) -> list[int]:
+    """Those that look like the photo, and whose keypoints have not come yet to tell whether they are copies."""
+    unchecked = list(Photo.objects.filter(pk__in=teachers, described=False).values_list("pk", flat=True))
+    distances = _localiser().index.distances(cut(_pixels(photo)), unchecked) if unchecked else {}
+    return [pk for pk, distance in distances.items() if distance < _SAME_LOOK]
 
 
 def _pixels(photo: Photo) -> Image.Image:

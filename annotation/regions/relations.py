@@ -13,6 +13,7 @@ from annotation.regions.masks import to_mask
 RELATIONS = ("adjacent", "disjoint", "beside", "x-aligned", "above", "below", "y-aligned")
 # Regions are compared as square masks of this side, whatever the photo's shape.
 SIDE = 64
+_OBJECT = 0.3
 _PLACES = np.indices((SIDE, SIDE), np.float32).reshape(2, -1).T
 
 
@@ -22,6 +23,13 @@ def mask_of(shape: Shape, width: int, height: int) -> np.ndarray:
     mask, inside = to_mask(scaled, SIDE, SIDE), scaled.representative_point()
     mask[min(int(inside.y), SIDE - 1), min(int(inside.x), SIDE - 1)] = True
     return mask
+
+
+def objects(mask: np.ndarray) -> list[np.ndarray]:
+    """The separate parts of a predicted mask, without those that are small beside the largest."""
+    _, parts = cv2.connectedComponents(mask.astype(np.uint8))
+    areas = np.bincount(parts.ravel())[1:]
+    return [parts == each + 1 for each in np.flatnonzero(areas >= _OBJECT * areas.max())]
 
 
 def relations(some: Sequence[np.ndarray], others: Sequence[np.ndarray]) -> list[str]:

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from annotation.labels import Drawing
-from annotation.regions.relations import SIDE, mask_of, relations
+from annotation.regions.relations import SIDE, mask_of, objects, relations
 from annotation.search.catalogue import TAGS, Catalogue
 from annotation.search.guesses import Guess
 from annotation.search.layouts import Layouts
@@ -54,7 +54,9 @@ class Arrangements:
                 if there.any(0).all():
                     zoom = SIDE // len(pieces.cells)
                     first, second = there.T[:, pieces.cells.repeat(zoom, 0).repeat(zoom, 1)]
-                    found[photo] = _holds(relation, [first], [second])
+                    # Things on either side of another have their common centre on it.
+                    sides = map(objects, (first, second)) if "beside" in relation.kinds else ([first], [second])
+                    found[photo] = _holds(relation, *sides)
         return found
 
     def _fit(self, relation: Relation) -> np.ndarray | None:

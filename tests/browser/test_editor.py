@@ -56,6 +56,21 @@ def test_points_land_where_they_are_clicked_at_every_zoom_and_after_a_pan(start,
     assert (sent["absent"], sent["seconds"] > 0) == (["wall"], True)
 
 
+def test_zooming_past_the_previews_pixels_brings_the_originals(start):
+    easel = start([encode(Image.new("RGB", (3000, 2000), "navy"))], (3000, 2000))
+    expect(easel.page.locator("#picture")).to_have_js_property("naturalWidth", 1920)
+    easel.press("+", "+", "+")
+    before = easel.on_screen((0, 0), (3000, 2000))
+    expect(easel.page.locator("#picture")).to_have_js_property("naturalWidth", 3000)
+    assert easel.on_screen((0, 0), (3000, 2000)) == before
+
+
+def test_a_phone_on_its_side_shows_the_photo_the_words_and_submit(start):
+    page = start(browser={"has_touch": True, "viewport": {"width": 740, "height": 360}}).page
+    for part in ("#picture", "#hint", "#words", "[data-command=submit]"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
 def test_a_large_exif_rotated_photo_is_drawn_on_upright_and_at_full_size(start, studio):
     upright, exif = Image.new("RGB", (2000, 3000), "navy"), Image.Exif()
     upright.paste("red", (200, 300, 1000, 900))

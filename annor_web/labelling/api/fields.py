@@ -1,6 +1,7 @@
 """Shapes that several parts of the labelling API share."""
 
 import json
+import re
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -11,14 +12,28 @@ from annotation.regions.answers import MAX_REGIONS, Made
 
 MAX_INT = 2**31 - 1
 MAX_SECONDS = 10**7
+MAX_NESTING = 20
 ID = r"[0-9]{1,18}"
 GEOMETRY = "A GeoJSON Polygon or MultiPolygon, in pixels of the upright, full-size photo."
 MADE = "By hand, which is the default; from clicks or a changed proposal; or a proposal as it was."
 
 
+class ShallowJsonField(serializers.JSONField):
+    """What only just parses would fail later, when it is written out from deeper in the stack."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        level = [data]
+        for _ in range(MAX_NESTING):
+            nested = (each for each in level if isinstance(each, (dict, list)))
+            level = [item for each in nested for item in (each.values() if isinstance(each, dict) else each)]
+        if level:
+            raise serializers.ValidationError(f"It is nested more than {MAX_NESTING} deep.")
+        return super().to_internal_value(data)
+
+
 class RegionSerializer(serializers.Serializer):
     tag = serializers.CharField(max_length=300)
-    geometry = serializers.JSONField(help_text=GEOMETRY)
+    geometry = ShallowJsonField(help_text=GEOMETRY)
     box = serializers.BooleanField(required=False, help_text="It was drawn as a rectangle.")
     made = serializers.ChoiceField([each.value for each in Made], required=False, allow_blank=True, help_text=MADE)
     seconds = serializers.FloatField(required=False, min_value=0, max_value=MAX_SECONDS, help_text="Time to draw it.")
@@ -52,15 +67,12 @@ def _naming_the_region(error: serializers.ValidationError) -> serializers.Valida
 
 
 @extend_schema_field({"type": "object"})
-class StoredJsonField(serializers.JSONField):
-    """An object that any database can hold: PostgreSQL refuses NUL, lone surrogates and infinities."""
+class StoredJsonField(ShallowJsonField):
+    """An object that any database holds and gives back as it was, which rules out NUL and lone surrogates."""
 
     def to_internal_value(self, data: Any) -> Any:
-        try:
-            text = json.dumps(data, allow_nan=False, ensure_ascii=False).encode()
-        except (ValueError, RecursionError):
-            self.fail("invalid")
-        if not isinstance(data, dict) or b"\\u0000" in text:
+        text = json.dumps(super().to_internal_value(data), ensure_ascii=False)
+        if not isinstance(data, dict) or re.search(r"\\u0000|[\ud800-\udfff]", text):
             self.fail("invalid")
         return data
 

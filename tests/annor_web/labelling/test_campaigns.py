@@ -1,12 +1,16 @@
 import csv
 import io
 import json
+import re
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.validation import validate_schema
 
 from annor_web.jobs.models import Job
+from annor_web.labelling import admin_pages
 from annor_web.labelling.models import Campaign, Participant, Task
 from tests.shapes import region
 
@@ -63,6 +67,7 @@ def test_only_a_closed_campaign_can_be_deleted_and_its_regions_stay(admin, launc
     assert len(admin.regions(photo)) == 1
 
 
+@pytest.mark.both_databases
 def test_statistics_payments_and_the_raw_export(admin, launch, crowd):
     campaign = launch(crowd[:2], photos=2, workers_per_photo=2)
     Participant.objects.filter(user=crowd[0].user).update(name="=1+1 <b>é")
@@ -84,6 +89,22 @@ def test_statistics_payments_and_the_raw_export(admin, launch, crowd):
     for page in ("", "/review"):
         html = admin.get(f"/campaigns/{campaign}{page}").content.decode()
         assert ("&lt;b&gt;é" in html, "<b>" in html) == (True, False)
+
+
+def test_the_pages_queries_do_not_grow_and_workers_come_in_pages(admin, launch, crowd, monkeypatch):
+    def queries(path):
+        with CaptureQueriesContext(connection) as made:
+            assert admin.get(path).status_code == 200
+        return len(made)
+
+    small = launch(crowd[:1])
+    before = [queries("/campaigns"), queries(f"/campaigns/{small}")]
+    large = launch(crowd, photos=3)
+    assert [queries("/campaigns"), queries(f"/campaigns/{large}")] == before
+    monkeypatch.setattr(admin_pages, "WORKERS_A_PAGE", 2)
+    Participant.objects.filter(user=crowd[2].user).update(paused=True)
+    pages = (admin.get(f"/campaigns/{large}?workers={page}").text for page in (1, 2))
+    assert [re.findall(r'"Account: worker (.)', page) for page in pages] == [["2", "0"], ["1"]]
 
 
 def test_a_failed_job_shows_on_the_campaign_page(admin, launch):

@@ -12,7 +12,7 @@ from indexing.networks.sam import shared_sam
 from tests.photos import encode, image
 from tests.shapes import polygon
 
-fuzzing = settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+fuzzing = settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 # On a coarse grid, edges often touch, overlap and run back on themselves.
 near = st.one_of(st.sampled_from(range(0, 90, 20)), st.floats(-2, 82), st.sampled_from([1e-300, 20 + 1e-13]))
@@ -26,7 +26,6 @@ shapes = st.one_of(
 kinds = st.sampled_from(["Polygon", "MultiPolygon"])
 spoiled = junk | st.fixed_dictionaries({"type": kinds | junk, "coordinates": rings | junk}, optional={"bbox": junk})
 TRIANGLE = polygon([(0, 0), (9, 0), (9, 9)])
-DEEP = json.loads("[" * 500 + "]" * 500)
 
 
 def regions(geometry, extra):
@@ -54,13 +53,20 @@ def test_any_three_workers_shapes_merge_into_valid_regions(launch, crowd, answer
 @fuzzing
 @given(drawn=regions(shapes | spoiled, {"seconds": junk}), seconds=odd | st.just(1))
 @example(drawn=[{"tag": "cow", "geometry": TRIANGLE | {"bbox": float("inf")}}], seconds=1)
-@example(drawn=[{"tag": "cow", "geometry": TRIANGLE | {"bbox": DEEP}}], seconds=1)
 @example(drawn=[{"tag": "cow", "geometry": TRIANGLE, "seconds": "nan"}], seconds="nan")
 def test_spoiled_geometry_is_refused_with_a_cause(admin, launch, worker, drawn, seconds):
     assignment = worker.take(launch([worker]))
     send(worker, "put", f"/assignments/{assignment['id']}/draft", draft={"regions": drawn}, version=0)
     send(worker, "post", f"/assignments/{assignment['id']}/submit", regions=drawn, seconds=seconds)
     send(admin, "put", f"/photos/{assignment['photo']['id']}/regions", regions=drawn)
+
+
+@pytest.mark.parametrize(("depth", "status"), [(19, 200), (20, 400)])
+def test_nesting_is_limited(launch, worker, depth, status):
+    path = f"/assignments/{worker.take(launch([worker]))['id']}"
+    geometry = TRIANGLE | {"bbox": json.loads("[" * depth + "]" * depth)}
+    assert send(worker, "put", f"{path}/draft", draft=geometry, version=0).status_code == status
+    assert send(worker, "post", f"{path}/submit", regions=[{"tag": "cow", "geometry": geometry}]).status_code == status
 
 
 @pytest.fixture

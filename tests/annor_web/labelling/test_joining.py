@@ -47,6 +47,14 @@ def test_a_platform_worker_joins_works_and_leaves_with_a_code(launch, link):
     assert Participant.objects.values_list("platform_id", "rejoins").get() == ("abc123", 0)
 
 
+def test_any_name_joins_however_often_it_is_given(launch, link):
+    path = link(launch(), max_joins=3)
+    for name in ("Zoë (2)", "Zoë (2)", "🙂"):
+        joined(path, name=name)
+    names = [(each.name, each.user.name[:-9]) for each in Participant.objects.order_by("pk")]
+    assert names == [("Zoë (2)", "Zoë 2"), ("Zoë (2)", "Zoë 2"), ("🙂", "worker")]
+
+
 def test_an_invitation_takes_a_name_or_an_account(launch, link, member):
     campaign = launch(photos=2)
     path = link(campaign, max_joins=2)

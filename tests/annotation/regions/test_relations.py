@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from shapely import box
 
-from annotation.regions.relations import among
+from annotation.regions.relations import among, mask_of, objects, relations
 
 CONVERSE = {"above": "below", "below": "above"}
 boxes = st.builds(lambda x, y, w, h: box(x, y, x + w, y + h), *[st.floats(0, 150)] * 2, *[st.floats(0.1, 50)] * 2)
@@ -26,6 +26,12 @@ def test_known_layouts(one, other, expected):
 def test_each_object_counts_apart():
     cows = [("cow", box(x, 40, x + 20, 60)) for x in (0, 80)]
     assert "beside" in among([*cows, ("sheep", box(40, 40, 60, 60))], 100, 100)["cow", "sheep"]
+
+
+def test_a_predicted_mask_is_split_into_objects_without_its_specks():
+    cows = mask_of(box(0, 40, 20, 60) | box(80, 40, 100, 60) | box(50, 0, 53, 3), 100, 100)
+    sheep = [mask_of(box(40, 40, 60, 60), 100, 100)]
+    assert relations(objects(cows), sheep) == ["disjoint", "beside", "y-aligned"]
 
 
 @given(boxes, boxes)

@@ -72,12 +72,13 @@ function wordRow(editor, word) {
 }
 
 /** @param {Drawing} drawing */
-function hint({ word, tool, pending, selected, unanswered, assistant }) {
+function hint({ word, tool, pending, selected, unanswered, assistant, sheet }) {
   if (word === undefined) return "Add a word for something in the photo.";
   if (assistant.active && !selected) return "Outlining…";
   if (assistant.active && assistant.subtracts) return "Click what to leave out.";
-  if (assistant.active) return `Click what is missing.${matchMedia("(width > 760px)").matches ? " Right-click what is too much." : ""}`;
+  if (assistant.active) return `Click what is missing.${matchMedia("(width > 760px) and (pointer: fine)").matches ? " Right-click what is too much." : ""}`;
   if (pending.length) return pending.length < 3 ? "Keep clicking along the edge." : "Click the first point to close the shape.";
+  if (sheet.absent.includes(word)) return `“${word}” is marked as not visible. Outline it if it is there after all.`;
   if (selected?.made === "accepted" && ["polygon", "assist", "select"].includes(tool)) {
     return `Is this “${word}”? Leave it, ${tool === "assist" ? "click it to redo it" : "drag its points"}, or delete it.`;
   }
