@@ -102,8 +102,7 @@ def _try_object(outliner: Outliner, truth: Shape, size: tuple[int, int]) -> Tria
         shape = outline(Prompt(clicks), shape)
         overlaps.append(geometry.iou(shape, truth))
     from_box = outline(Prompt(box=Box(*truth.bounds)), Polygon())
-    rings = shapely.get_rings(shapely.get_parts(shape))
-    return Trial(overlaps, geometry.iou(from_box, truth), geometry.count_vertices([shape]) - len(rings))
+    return Trial(overlaps, geometry.iou(from_box, truth), geometry.count_vertices([shape]))
 
 
 def _view_of(truth: Shape) -> Box:

@@ -83,23 +83,28 @@ def _merge_layers(layers: Sequence[Sequence[Outline]], weights: np.ndarray) -> l
     if len(layers) == 1:
         return drawn
     worker = np.repeat(np.arange(len(layers)), [len(layer) for layer in layers])
-    faces, inside = _overlay([outline.shape for outline in drawn])
+    faces, held = _overlay(shapes := [outline.shape for outline in drawn])
     areas = shapely.area(faces)
-    covers = np.array([inside[worker == each].any(axis=0) for each in range(len(layers))])
+    covers = np.zeros((len(layers), len(faces)), bool)
+    for each, own in zip(worker, held, strict=True):
+        covers[each, own] = True
 
     # Even a good worker slips, so a layer that is unlike the others loses weight for this word.
     others = 1 - np.eye(len(layers))
-    support = (_overlaps(covers, areas) * others) @ weights / (others @ weights)
+    shared = (covers * areas) @ covers.T
+    support = (_iou(shared, np.diag(shared)[:, None], np.diag(shared)) * others) @ weights / (others @ weights)
     weights = weights * np.maximum(support, 0.01) ** LOCAL_POWER
     weights = weights / weights.sum()
     agreed = weights @ covers >= 0.5 - _TIE
 
     share = weights[worker]
-    objects = [each for each in _match(_overlaps(inside, areas), worker) if share[each].sum() >= 0.5 - _TIE]
-    claims = np.array([share[each] @ inside[each] / share[each].sum() for each in objects]).reshape(-1, len(faces))
-    strongest = claims.max(axis=0, initial=0)
+    objects = [each for each in _match(shapes, held, areas, worker) if share[each].sum() >= 0.5 - _TIE]
+    claims = [_claim([held[one] for one in each], share[each]) for each in objects]
+    strongest = np.zeros(len(faces))
+    for at, claim in claims:
+        strongest[at] = np.maximum(strongest[at], claim)
     merged, word = [], drawn[0].word
-    for members, claim in zip(objects, claims, strict=True):
+    for members, (at, claim) in zip(objects, claims, strict=True):
         made = _mostly_made([drawn[each] for each in members])
         # Where boxes carry the vote, its edge is theirs and not the object's.
         if np.average([drawn[each].box for each in members], weights=share[members]) >= 0.5 - _TIE:
@@ -107,7 +112,7 @@ def _merge_layers(layers: Sequence[Sequence[Outline]], weights: np.ndarray) -> l
             merged.append(Outline(word, shapely.box(*bounds), box=True, made=made))
         else:
             # A face goes to its strongest claim, and to another object only if most of that one's outlines hold it.
-            own = agreed & (claim > 0) & (claim >= np.minimum(0.5 + 2 * _TIE, strongest) - _TIE)
+            own = at[agreed[at] & (claim >= np.minimum(0.5 + 2 * _TIE, strongest[at]) - _TIE)]
             merged.append(Outline(word, _without_crumbs(faces[own], CRUMB * areas[own].sum()), made=made))
     unmatched = _without_crumbs(faces[agreed & (strongest == 0)], CRUMB * areas[agreed].sum())
     merged += [Outline(word, part, made=_mostly_made(drawn)) for part in shapely.get_parts(unmatched)]
@@ -118,25 +123,34 @@ def _mostly_made(outlines: Sequence[Outline]) -> str:
     return mode(each.made for each in outlines)
 
 
-def _overlay(shapes: Sequence[Shape]) -> tuple[np.ndarray, np.ndarray]:
-    """The faces, and a (shapes, faces) array that says which shape holds which."""
+def _overlay(shapes: Sequence[Shape]) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The faces, and the numbers of those that each shape holds. Five workers' 500 objects make 100,000."""
     faces = shapely.get_parts(shapely.polygonize([shapely.union_all(shapely.boundary(shapes))]))
-    x, y = shapely.get_coordinates(shapely.point_on_surface(faces)).T
-    return faces, np.array([shapely.contains_xy(shape, x, y) for shape in shapes])
+    points = shapely.STRtree(shapely.point_on_surface(faces))
+    return faces, [points.query(shape, "contains") for shape in shapes]
 
 
-def _overlaps(inside: np.ndarray, areas: np.ndarray) -> np.ndarray:
-    """The IoU of each pair of rows."""
-    shared = (inside * areas) @ inside.T
-    own = np.diag(shared)
-    return shared / np.maximum(own[:, None] + own - shared, _TIE)
+def _iou(shared: np.ndarray, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return shared / np.maximum(one + other - shared, _TIE)
 
 
-def _match(overlaps: np.ndarray, worker: np.ndarray) -> list[list[int]]:
+def _claim(held: Sequence[np.ndarray], shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The faces that any of an object's outlines holds, and the share of its vote that holds each."""
+    faces, which = np.unique(np.concatenate(held), return_inverse=True)
+    return faces, np.bincount(which, np.repeat(shares / shares.sum(), [len(each) for each in held]))
+
+
+def _match(
+    shapes: Sequence[Shape], held: Sequence[np.ndarray], areas: np.ndarray, worker: np.ndarray
+) -> list[list[int]]:
     """Groups of outlines, joined from the greatest overlap down, with at most one outline from each worker."""
-    groups = [[each] for each in range(len(worker))]
-    pairs = np.argwhere(np.triu(overlaps, 1) >= SAME_OBJECT)
-    for i, j in sorted(pairs.tolist(), key=lambda pair: -overlaps[pair[0], pair[1]]):
+    groups, own = [[each] for each in range(len(worker))], np.array([areas[each].sum() for each in held])
+    near = shapely.STRtree(shapes).query(shapes)
+    first, second = near[:, worker[near[0]] < worker[near[1]]]
+    shared = [areas[np.intersect1d(held[i], held[j], True)].sum() for i, j in zip(first, second, strict=True)]
+    overlaps = _iou(np.array(shared), own[first], own[second])
+    alike = overlaps >= SAME_OBJECT
+    for _, i, j in sorted(zip(-overlaps[alike], first[alike], second[alike], strict=True)):
         if not {*worker[groups[i]]} & {*worker[groups[j]]}:
             joined = sorted(groups[i] + groups[j])
             for each in joined:

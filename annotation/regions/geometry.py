@@ -72,7 +72,7 @@ def fit(shape: Shape, width: int, height: int) -> Shape:
 
 def check_crossings(groups: Sequence[Sequence[Shape]], limit: int = MAX_CROSSINGS) -> None:
     """Counts within each group, and stops at the limit, so that a scribble is refused quickly."""
-    if sum(count_vertices(shapes) ** 2 for shapes in groups) <= 2 * limit:
+    if sum(shapely.get_num_coordinates(shapes).sum(dtype=int) ** 2 for shapes in groups) <= 2 * limit:
         return
     near = meetings = 0
     for shapes in groups:
@@ -89,7 +89,8 @@ def check_crossings(groups: Sequence[Sequence[Shape]], limit: int = MAX_CROSSING
 
 
 def count_vertices(shapes: Sequence[Shape]) -> int:
-    return int(shapely.get_num_coordinates(shapes).sum()) if shapes else 0
+    """Without the point that closes each ring."""
+    return int((shapely.get_num_coordinates(shapely.get_rings(shapely.get_parts(shapes))) - 1).sum()) if shapes else 0
 
 
 def union(shapes: Iterable[shapely.Geometry]) -> Shape:

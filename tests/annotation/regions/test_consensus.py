@@ -1,7 +1,9 @@
+import tracemalloc
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from shapely import box
+from shapely import Point, box
 
 from annotation.regions.answers import Answer, Outline, likeness
 from annotation.regions.consensus import merge
@@ -103,3 +105,15 @@ def test_the_result_lies_between_what_all_drew_and_what_any_drew(workers):
     assert (union(merged) - union(areas)).area == pytest.approx(0)
     assert (common[0] - union(merged)).area == pytest.approx(0)
     assert (union(merged) ^ union(shapes(answers[::-1], trust[::-1]))).area == pytest.approx(0)
+
+
+def test_hundreds_of_objects_merge_in_little_memory():
+    answers = [
+        Answer([Outline("cell", Point(11 * n + worker / 9, 9).buffer(5, quad_segs=3)) for n in range(300)])
+        for worker in range(4)
+    ]
+    tracemalloc.start()
+    merged = merge(answers, [0.6] * 4)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (len(merged.outlines), peak < 20e6) == (300, True)

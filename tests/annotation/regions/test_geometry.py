@@ -104,7 +104,7 @@ def test_a_tangle_is_refused_quickly(rings):
 
 
 def test_a_detailed_drawing_is_not_a_tangle():
-    circles = [shapely.Point(30 + 20 * n, 40).buffer(25, quad_segs=2400) for n in range(3)]
+    circles = [shapely.Point(30 + 20 * n, 40).buffer(25, quad_segs=2500) for n in range(3)]
     answer = read_answer([{"tag": "cow", "geometry": to_geojson(each)} for each in circles], [], 100, 80)
     assert [each.shape for each in answer.outlines] == circles
 
