@@ -17,8 +17,12 @@ DOT = shapely.Point(420, 690).buffer(11)
 
 @cache
 def scene():
+    return painted(RING, SLAB)
+
+
+def painted(ring, slab):
     pixels = np.random.default_rng(0).normal((170, 190, 160), 4, (*SCENE_SIZE[::-1], 3))
-    for shape, colour in ((RING, (200, 40, 30)), (SLAB, (30, 50, 160)), (DOT, (20, 20, 20))):
+    for shape, colour in ((ring, (200, 40, 30)), (slab, (30, 50, 160)), (DOT, (20, 20, 20))):
         pixels[to_mask(shape, *SCENE_SIZE)] = colour
     return Image.fromarray(pixels.astype(np.uint8))
 

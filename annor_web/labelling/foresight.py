@@ -60,11 +60,8 @@ def _coming(campaign: Campaign) -> list[int]:
     """The photos that are leased, then those next for the slowest worker, for the quickest, and as gold."""
     tasks = campaign.tasks.filter(photo__isnull=False).order_by("position")
     offered = tasks.filter(free__gt=0, gold=False)
-    leased = Assignment.objects.filter(participant__campaign=campaign, state=Assignment.State.LEASED)
-    lists = (
-        tasks.filter(pk__in=leased.values("task"))[: encodings.STORED // 2],
-        offered[:AHEAD],
-        offered.filter(free__gte=campaign.workers_per_photo)[:AHEAD],
-        tasks.filter(gold=True)[:AHEAD],
-    )
-    return list(dict.fromkeys(photo for each in lists for photo in each.values_list("photo", flat=True)))
+    leased = Assignment.objects.filter(participant__campaign=campaign, state=Assignment.State.LEASED).order_by("pk")
+    coming = (offered, offered.filter(free__gte=campaign.workers_per_photo), tasks.filter(gold=True))
+    lists = [leased.values_list("task__photo", flat=True)[: encodings.STORED // 2]]
+    lists += [each.values_list("photo", flat=True)[:AHEAD] for each in coming]
+    return list(dict.fromkeys(photo for each in lists for photo in each if photo))

@@ -20,7 +20,7 @@ RULES = {
         /api/v1/campaigns/*/next /api/v1/campaigns/*/me /api/v1/campaigns/*/consent
         /api/v1/assignments/* /api/v1/assignments/*/photo /api/v1/assignments/*/draft
         /api/v1/assignments/*/submit /api/v1/assignments/*/skip
-        /api/v1/photos/*/outline /api/v1/photos/*/outline/prepare
+        /api/v1/photos/*/outline /api/v1/photos/*/outline/prepare /api/v1/photos/*/close-up
     """,
     "member": """
         /search /review /datasets /datasets/* /bin /export

@@ -1,20 +1,23 @@
 import pytest
 import shapely
+from shapely.affinity import translate
 
 from annor_web.jobs import runner
 from annor_web.jobs.models import Job
 from annor_web.labelling.models import Task
+from annor_web.library.models import Photo
 from annotation.regions.geometry import iou, parse, to_geojson
 from indexing.networks.dino import shared_dino
 from indexing.networks.sam import shared_sam
-from tests.scene import RING, SLAB, scene_jpeg
+from tests.photos import encode
+from tests.scene import RING, SLAB, painted, scene_jpeg
 
 TRUTH = [{"tag": "ring", "geometry": to_geojson(RING)}, {"tag": "slab", "geometry": to_geojson(SLAB)}]
 
 
 @pytest.fixture
 def start(admin, crowd):
-    """Starts a campaign on one photo. Another, which teaches, has been given `TRUTH` and nothing for its ground."""
+    """Starts a campaign on one photo. Another, which teaches, has the same things outlined in other places."""
     shared_sam().compile()
     shared_dino().compile()
 
@@ -24,7 +27,11 @@ def start(admin, crowd):
         given |= {"workers": [each.user.name for each in crowd], "workers_per_photo": 2}
         campaign = admin.call("post", "/campaigns", **given | settings).json()["id"]
         if teach:
-            admin.call("put", f"/photos/{admin.send(scene_jpeg(80)).json()['id']}/regions", regions=TRUTH)
+            moved = {"ring": translate(RING, 600, 200), "slab": translate(SLAB, -500, -100)}
+            teacher = admin.send(encode(painted(moved["ring"], moved["slab"]))).json()["id"]
+            drawn = [{"tag": word, "geometry": to_geojson(shape)} for word, shape in moved.items()]
+            admin.call("put", f"/photos/{teacher}/regions", regions=drawn)
+            Photo.objects.filter(pk=teacher).update(described=True)  # Or it would be suspected of being a copy.
         Job.objects.exclude(kind="foresee").delete()
         return campaign, photo
 
