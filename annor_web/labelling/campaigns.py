@@ -118,7 +118,7 @@ def _add_tasks(campaign: Campaign, photos: QuerySet[Photo]) -> int:
     """In one statement: row by row, a large dataset would keep every other writer waiting for seconds."""
     blank = Task(campaign=campaign, free=campaign.workers_per_photo)
     needed = (field for field in Task._meta.concrete_fields if not (field.null or field.primary_key))
-    columns: dict[str, Any] = {field.column: Value(getattr(blank, field.attname), field) for field in needed}
+    columns: dict[str, Any] = {field.attname: Value(getattr(blank, field.attname), field) for field in needed}
     columns |= {"photo_id": F("pk"), "width": F("width"), "height": F("height"), "position": Random()}
     rows, values = photos.exclude(tasks__campaign=campaign).values_list(*columns.values()).query.sql_with_params()
     names = ", ".join(map(connection.ops.quote_name, columns))

@@ -62,6 +62,6 @@ def _coming(campaign: Campaign) -> list[int]:
     offered = tasks.filter(free__gt=0, gold=False)
     leased = Assignment.objects.filter(participant__campaign=campaign, state=Assignment.State.LEASED).order_by("pk")
     coming = (offered, offered.filter(free__gte=campaign.workers_per_photo), tasks.filter(gold=True))
-    lists = [leased.values_list("task__photo", flat=True)[: encodings.STORED // 2]]
-    lists += [each.values_list("photo", flat=True)[:AHEAD] for each in coming]
-    return list(dict.fromkeys(photo for each in lists for photo in each if photo))
+    photos = [*leased.values_list("task__photo", flat=True)[: encodings.STORED // 2]]
+    photos += [photo for each in coming for photo in each.values_list("photo", flat=True)[:AHEAD]]
+    return list(dict.fromkeys(filter(None, photos)))

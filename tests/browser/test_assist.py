@@ -5,7 +5,8 @@ from annotation.regions.geometry import iou, parse, to_geojson
 from indexing.networks.dino import shared_dino
 from indexing.networks.sam import shared_sam
 from tests.browser.studio import Easel
-from tests.scene import DOT, RING, SCENE_SIZE, SLAB, scene_jpeg
+from tests.scene import DOT, MOVED_RING, MOVED_SLAB, RING, SCENE_SIZE, SLAB, rearranged_jpeg, scene_jpeg
+from tests.support import wait_for
 
 
 def open_scene(studio, page, **settings):
@@ -79,11 +80,14 @@ def test_proposals_are_kept_or_removed_and_do_not_come_back(studio, new_page):
     headers = {"X-CSRFToken": owner.locator("meta[name=csrf-token]").get_attribute("content")}
     root, file = (
         f"{studio.site.url}/api/v1/photos",
-        {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": scene_jpeg(80)},
+        {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": rearranged_jpeg()},
     )
     teacher = owner.request.post(root, multipart={"file": file}, headers=headers).json()["id"]
-    regions = [{"tag": tag, "geometry": to_geojson(shape)} for tag, shape in (("cat", SLAB), ("wall", RING))]
+    regions = [
+        {"tag": tag, "geometry": to_geojson(shape)} for tag, shape in (("cat", MOVED_SLAB), ("wall", MOVED_RING))
+    ]
     assert owner.request.put(f"{root}/{teacher}/regions", data={"regions": regions}, headers=headers).ok
+    wait_for(lambda: owner.request.get(f"{root}/{teacher}").json()["described"], pause=0.2)
 
     easel = Easel(page, SCENE_SIZE).enter(link)
     expect(page.locator(".layer", has_text="1 proposed")).to_have_count(2)

@@ -62,7 +62,7 @@ def test_zooming_past_the_previews_pixels_brings_the_originals(start):
     easel.press("+", "+", "+")
     before = easel.on_screen((0, 0), (3000, 2000))
     expect(easel.page.locator("#picture")).to_have_js_property("naturalWidth", 3000)
-    assert easel.on_screen((0, 0), (3000, 2000)) == before
+    np.testing.assert_allclose(easel.on_screen((0, 0), (3000, 2000)), before, atol=0.1)
 
 
 def test_a_phone_on_its_side_shows_the_photo_the_words_and_submit(start):

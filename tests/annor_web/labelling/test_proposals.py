@@ -1,6 +1,5 @@
 import pytest
 import shapely
-from shapely.affinity import translate
 
 from annor_web.jobs import runner
 from annor_web.jobs.models import Job
@@ -9,8 +8,7 @@ from annor_web.library.models import Photo
 from annotation.regions.geometry import iou, parse, to_geojson
 from indexing.networks.dino import shared_dino
 from indexing.networks.sam import shared_sam
-from tests.photos import encode
-from tests.scene import RING, SLAB, painted, scene_jpeg
+from tests.scene import MOVED_RING, MOVED_SLAB, RING, SLAB, rearranged_jpeg, scene_jpeg
 
 TRUTH = [{"tag": "ring", "geometry": to_geojson(RING)}, {"tag": "slab", "geometry": to_geojson(SLAB)}]
 
@@ -27,9 +25,10 @@ def start(admin, crowd):
         given |= {"workers": [each.user.name for each in crowd], "workers_per_photo": 2}
         campaign = admin.call("post", "/campaigns", **given | settings).json()["id"]
         if teach:
-            moved = {"ring": translate(RING, 600, 200), "slab": translate(SLAB, -500, -100)}
-            teacher = admin.send(encode(painted(moved["ring"], moved["slab"]))).json()["id"]
-            drawn = [{"tag": word, "geometry": to_geojson(shape)} for word, shape in moved.items()]
+            teacher = admin.send(rearranged_jpeg()).json()["id"]
+            drawn = [
+                each | {"geometry": to_geojson(to)} for each, to in zip(TRUTH, (MOVED_RING, MOVED_SLAB), strict=True)
+            ]
             admin.call("put", f"/photos/{teacher}/regions", regions=drawn)
             Photo.objects.filter(pk=teacher).update(described=True)  # Or it would be suspected of being a copy.
         Job.objects.exclude(kind="foresee").delete()
