@@ -36,7 +36,7 @@ def settle(campaign: Campaign, task_id: int) -> None:
 
     # The merge ran outside the transaction. If more work arrived meanwhile, its own call publishes.
     row = Task.objects.filter(pk=task_id, version=task.version, settled=task.settled)
-    with transaction.atomic():
+    with transaction.atomic(savepoint=False):
         if not row.update(settled=task.version, result=result, agreement=consensus.agreement):
             return
         if len(submissions) > 1 or task.result:

@@ -61,6 +61,8 @@ def submit(assignment: Assignment, sent: dict[str, Any]) -> Submission:
     accuracy = quality.accuracy(campaign, task, assignment.words or [], answer) if task.gold else None
     done = {"state": State.SUBMITTED, "until": None, "draft": None, "accuracy": accuracy}
     row = Assignment.objects.filter(pk=assignment.pk, revision=revision)
+    # A vote may be slow, so it waits for the commit. A sole answer needs none, and saves a second write to the disk.
+    sole = campaign.workers_per_photo == 1 and not task.submitted
     with transaction.atomic():
         if "draft_version" in sent:
             _check_draft(row, sent)
@@ -71,11 +73,14 @@ def submit(assignment: Assignment, sent: dict[str, Any]) -> Submission:
             Task.objects.filter(pk=task.pk).update(
                 submitted=F("submitted") + 1, version=F("version") + 1, free=F("free") - int(not held)
             )
+        if sole:
+            results.settle(campaign, task.pk)
     if not is_new:
         submission = _repeated(submission)
     if task.gold:
         quality.screen(assignment.participant)
-    results.settle(campaign, task.pk)
+    if not sole:
+        results.settle(campaign, task.pk)
     return submission
 
 
