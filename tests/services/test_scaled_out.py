@@ -123,6 +123,7 @@ def test_an_install_moves_up_scales_out_and_outlasts_its_broker(home, environmen
 def test_the_concurrency_tests_pass_on_postgresql(postgresql):
     command = [sys.executable, "-m", "pytest", "-q", "-m", "both_databases", "tests/annor_web"]
     environment = os.environ | {"ANNOR_TEST_DATABASE_URL": postgresql.url("races")}
+    del environment["DJANGO_SETTINGS_MODULE"]  # With it, the settings are read before that URL, and name SQLite.
     result = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
 

@@ -40,7 +40,7 @@ def send(person, method, path, **body):
     return response
 
 
-@pytest.mark.filterwarnings("ignore:.*in unary_union")
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:shapely")
 @settings(fuzzing, max_examples=15)
 @given(st.lists(regions(shapes, {}), min_size=3, max_size=3))
 def test_any_three_workers_shapes_merge_into_valid_regions(launch, crowd, answers):
