@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from annor_web.jobs import queue
 from annor_web.labelling import quality, regions
@@ -32,11 +32,11 @@ def settle(campaign: Campaign, task_id: int) -> None:
     waiting = not complete and task.assignments.filter(revision__gt=1).exclude(state=State.SUBMITTED).exists()
     consensus = Consensus([], {}) if waiting else _merge(campaign, submissions)
     agreed = [outline.to_json() for outline in consensus.outlines]
-    result = None if waiting else {"regions": agreed, "verdicts": consensus.verdicts}
+    result = None if waiting or not submissions else {"regions": agreed, "verdicts": consensus.verdicts}
 
     # The merge ran outside the transaction. If more work arrived meanwhile, its own call publishes.
     row = Task.objects.filter(pk=task_id, version=task.version, settled=task.settled)
-    with transaction.atomic():
+    with transaction.atomic(savepoint=False):
         if not row.update(settled=task.version, result=result, agreement=consensus.agreement):
             return
         if len(submissions) > 1 or task.result:
@@ -48,8 +48,8 @@ def settle(campaign: Campaign, task_id: int) -> None:
 
 
 @transaction.atomic
-def request_recompute(campaign: Campaign) -> None:
-    campaign.tasks.filter(version__gt=0).update(version=F("version") + 1)
+def request_recompute(campaign: Campaign, *only: Q) -> None:
+    campaign.tasks.filter(*only, version__gt=0).update(version=F("version") + 1)
     queue.enqueue("consensus", campaign.pk)
 
 

@@ -4,17 +4,18 @@ import shapely
 from annor_web.jobs import runner
 from annor_web.jobs.models import Job
 from annor_web.labelling.models import Task
+from annor_web.library.models import Photo
 from annotation.regions.geometry import iou, parse, to_geojson
 from indexing.networks.dino import shared_dino
 from indexing.networks.sam import shared_sam
-from tests.scene import RING, SLAB, scene_jpeg
+from tests.scene import MOVED_RING, MOVED_SLAB, RING, SLAB, rearranged_jpeg, scene_jpeg
 
 TRUTH = [{"tag": "ring", "geometry": to_geojson(RING)}, {"tag": "slab", "geometry": to_geojson(SLAB)}]
 
 
 @pytest.fixture
 def start(admin, crowd):
-    """Starts a campaign on one photo. Another, which teaches, has been given `TRUTH` and nothing for its ground."""
+    """Starts a campaign on one photo. Another, which teaches, has the same things outlined in other places."""
     shared_sam().compile()
     shared_dino().compile()
 
@@ -24,7 +25,12 @@ def start(admin, crowd):
         given |= {"workers": [each.user.name for each in crowd], "workers_per_photo": 2}
         campaign = admin.call("post", "/campaigns", **given | settings).json()["id"]
         if teach:
-            admin.call("put", f"/photos/{admin.send(scene_jpeg(80)).json()['id']}/regions", regions=TRUTH)
+            teacher = admin.send(rearranged_jpeg()).json()["id"]
+            drawn = [
+                each | {"geometry": to_geojson(to)} for each, to in zip(TRUTH, (MOVED_RING, MOVED_SLAB), strict=True)
+            ]
+            admin.call("put", f"/photos/{teacher}/regions", regions=drawn)
+            Photo.objects.filter(pk=teacher).update(described=True)  # Or it would be suspected of being a copy.
         Job.objects.exclude(kind="foresee").delete()
         return campaign, photo
 
