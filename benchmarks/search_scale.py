@@ -32,8 +32,8 @@ BROAD = ("animal", "carnivore", "ruminant", "edifice", "watercraft", "dwelling",
 def real_photos():
     """The embeddings and keywords of the labelled photos in ANNOR_HOME, as a pickle on stdout."""
     set_up()
-    from annor_web.search.shelves import auto
     from annor_web.tagging.knowledge import current_labels
+    from annor_web.tagging.taggers import auto
 
     with current_labels(None) as sets:
         keywords = {p: [w for w in each.answers[p] if each.answers[p][w]] for each in sets for p in each.answers}
@@ -59,8 +59,8 @@ def build(options):
     from django.db import transaction
 
     from annor_web.library.models import Dataset, Label, Origin, Photo, Status
-    from annor_web.search.shelves import auto
     from annor_web.tagging.files import warm_up
+    from annor_web.tagging.taggers import auto
 
     rng, words = np.random.default_rng(0), sorted(set().union(*keywords))
     warm_up(words)
@@ -119,7 +119,7 @@ def nearest(options):
     import faiss
 
     open_home(options.folder)
-    from annor_web.search.shelves import auto
+    from annor_web.tagging.taggers import auto
     from annotation.methods.auto.embeddings import centred
     from annotation.methods.auto.vectors import Vectors
 

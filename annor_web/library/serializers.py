@@ -8,6 +8,10 @@ from annor_web.library.models import Dataset, Origin, Photo
 from annotation.methods import DEFAULT_METHOD, METHODS
 
 
+def file_url(photo: int, kind: str) -> str:
+    return f"/api/v1/photos/{photo}/{kind}"
+
+
 class DatasetSerializer(serializers.ModelSerializer):
     owner: serializers.Field = serializers.SlugRelatedField(
         "name", read_only=True, allow_null=True, help_text="Null if the dataset is shared."
@@ -34,10 +38,10 @@ class PhotoSerializer(serializers.ModelSerializer):
         fields = ["id", "status", "file", "dataset", "width", "height", "created", "url", "thumbnail"]
 
     def get_url(self, photo: Photo) -> str:
-        return f"/api/v1/photos/{photo.pk}/preview"
+        return file_url(photo.pk, "preview")
 
     def get_thumbnail(self, photo: Photo) -> str:
-        return f"/api/v1/photos/{photo.pk}/thumbnail"
+        return file_url(photo.pk, "thumbnail")
 
 
 class UploadedSerializer(PhotoSerializer):
@@ -120,7 +124,7 @@ class WordQuerySerializer(serializers.Serializer):
 
 class WordSerializer(serializers.Serializer):
     tag = serializers.CharField()
-    photos = serializers.IntegerField(help_text="How many photos that teach you have it.")
+    photos = serializers.IntegerField(help_text="How many of your own and the shared photos have it.")
 
 
 class WordListSerializer(serializers.Serializer):

@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from functools import partial
 
 from annor_web.library import changes
-from annor_web.library.access import teaching_datasets
+from annor_web.library.access import own_and_shared, teaching_datasets
 from annor_web.library.labels import in_force
 from annor_web.library.models import Dataset
 from annor_web.library.senses import choices_for
+from annor_web.library.vocabulary import rules
 from annor_web.tagging.captions import Captions
 from annor_web.tagging.drawings import drawings, outlined_words
 from annotation.labels import LabelSet, with_captions
@@ -23,18 +24,18 @@ _seen: dict[int, tuple[int, LabelSet]] = {}
 
 
 @contextmanager
-def current_labels(user_id: int | None) -> Iterator[list[LabelSet]]:
-    """The labels that teach a user. No other thread changes them until the block ends."""
+def current_labels(user_id: int | None, teaching: bool = True) -> Iterator[list[LabelSet]]:
+    """The labels that teach a user, or all their own and shared. No other thread changes them until the block ends."""
+    datasets = teaching_datasets(user_id) if teaching else own_and_shared(user_id)
     with _lock:
-        datasets = teaching_datasets(user_id).filter(revision__gt=0).defer("exhaustive").order_by("pk")
-        yield [_catch_up(dataset) for dataset in datasets]
+        yield [_catch_up(dataset) for dataset in datasets.filter(revision__gt=0).defer("exhaustive").order_by("pk")]
 
 
 def public_words(captions: bool = False) -> set[str]:
-    """Those that give nothing away: the starter words, and the words of shared datasets and their `captions`."""
+    """Those that give nothing away: starter words, the site's renamings, and shared labels and `captions`."""
     with current_labels(None) as shared:
         return set(starter_words()).union(
-            *(labels.answered for labels in (with_captions(shared) if captions else shared))
+            rules().aliases.values(), *(labels.answered for labels in (with_captions(shared) if captions else shared))
         )
 
 

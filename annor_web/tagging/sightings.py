@@ -3,7 +3,7 @@
 from annor_web.library.models import Photo
 from annor_web.tagging.extras import PATCHES
 from annor_web.tagging.knowledge import current_labels
-from annor_web.tagging.taggers import tagger
+from annor_web.tagging.taggers import auto
 from annotation.methods.auto.sightings import WORDS
 from annotation.places.teachers import Candidates, outlined_words
 
@@ -21,7 +21,8 @@ def prepare_for(photo: Photo, learner: int) -> str:
         if not any(len(each.outlined) > (photo.pk in each.outlined) for each in labels):
             return ""
         if len(words := outlined_words(labels)) > WORDS:
-            words = [each.tag for each in tagger().suggest(photo.pk, labels, top=WORDS, vocabulary=words)]
+            reading = (method := auto()).read(method.vector(photo.pk), labels, tuple(words), photo.pk)
+            words = sorted(words, key=reading.scores().__getitem__ if reading else None, reverse=True)[:WORDS]
         teachers = Candidates(labels, words).with_regions()
     coming, failure = PATCHES.request([photo.pk, *teachers])
     if failure:

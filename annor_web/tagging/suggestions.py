@@ -8,10 +8,9 @@ from typing import TypeVar
 from annor_web.accounts.models import User
 from annor_web.library.labels import standing
 from annor_web.library.models import Label, Photo, Status
-from annor_web.library.vocabulary import rules
 from annor_web.tagging.knowledge import current_labels, public_words
 from annor_web.tagging.readiness import WAITING, get_ready
-from annor_web.tagging.wording import suggest
+from annor_web.tagging.wording import choices, suggest
 from annotation.labels import LabelSet
 from annotation.methods import METHODS
 from annotation.methods.auto.choice import WORTH_ASKING
@@ -57,13 +56,14 @@ def tags_of(photo: Photo, viewer: User, method: str) -> PhotoTags:
     )
 
     def ask(known: Sequence[LabelSet]) -> tuple[list[Suggestion], list[Suggestion]]:
-        confident = suggest(photo.pk, known, method)
-        return confident, suggest(photo.pk, known, method, top=len(labels) + len(confident) + 2 * MAYBE)
+        choose = choices(photo.pk, known, method)
+        confident = choose(None)
+        return confident, choose(len(labels) + len(confident) + 2 * MAYBE)
 
     confident, best = _when_ready(ask, photo, viewer, found) or ([], [])
     if photo.dataset.owner_id is None:
         # Answering a suggestion on a shared photo shows its word to everyone, so private words are not offered.
-        public = public_words(METHODS[method].captions).union(rules().aliases.values())
+        public = public_words(METHODS[method].captions)
         confident, best = ([each for each in some if each.tag in public] for some in (confident, best))
     settled = {*labels, *photo.exhaustive}
     found.tags += [_suggested(each, photo) for each in confident if each.tag not in settled]

@@ -2,12 +2,14 @@
 
 import threading
 from functools import cache, lru_cache
+from typing import cast
 
 from django.conf import settings
 
 from annor_web.tagging import generations
 from annor_web.tagging.models import Generation
 from annotation.methods import DEFAULT_METHOD, open_tagger
+from annotation.methods.auto.tagger import AutoTagger
 from annotation.methods.base import Tagger
 from indexing.stores import generation, open_store
 from indexing.stores.base import Store
@@ -27,6 +29,10 @@ def tagger(method: str = DEFAULT_METHOD, which: Generation | None = None) -> Tag
         if method not in opened:
             opened[method] = open_tagger(method, store_of(which))
         return opened[method]
+
+
+def auto(which: Generation | None = None) -> AutoTagger:
+    return cast(AutoTagger, tagger("auto", which))
 
 
 @lru_cache(maxsize=2)  # One generation serves, and one may be building.

@@ -1,6 +1,6 @@
 """The `auto` method."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
@@ -57,6 +57,12 @@ class AutoTagger:
         top: int | None = None,
         vocabulary: Sequence[str] | None = None,
     ) -> list[Suggestion]:
+        return self.choices(photo, labels, vocabulary)(top)
+
+    def choices(
+        self, photo: Image.Image | int, labels: Sequence[LabelSet], vocabulary: Sequence[str] | None = None
+    ) -> Callable[[int | None], list[Suggestion]]:
+        """Scores the words once, and gives `suggest`'s answer for any `top`."""
         itself = None if isinstance(photo, Image.Image) else photo
         vector = self.vector(photo)
         own = {word for each in labels for word in each.present}
@@ -81,7 +87,7 @@ class AutoTagger:
             return seen[word].leading(found) if word in seen else found
 
         preferred = np.array([bool(vocabulary) or word in own for word in words])
-        return [
+        return lambda top: [
             Suggestion(words[index], round(float(scores[index]), 6), evidence(words[index]))
             for index in choose(words, scores, preferred, prior, top)
         ]
