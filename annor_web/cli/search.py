@@ -10,8 +10,6 @@ from annor_web.startup import set_up
 if TYPE_CHECKING:
     from PIL import Image
 
-    from annor_web.library.models import Photo
-
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -61,7 +59,8 @@ def _find(given: dict[str, Any], like: "Image.Image | None", top: int, as_json: 
     output.note(page.notice)
     for hit in page.results:
         why = ", ".join(f"{each.text or 'photo'}: {each.by}" + f" ({each.note})" * bool(each.note) for each in hit.why)
-        _print(as_json, hit.photo, hit.score, {"why": [asdict(each) for each in hit.why]}, why)
+        found = {"id": hit.photo.pk, "file": hit.photo.name, "score": hit.score, "why": list(map(asdict, hit.why))}
+        _print(as_json, found, hit.photo.dataset, why)
     if not page.results:
         output.note("Nothing found." if address["closest"] else "Nothing found. --closest gives the least unlikely.")
 
@@ -74,7 +73,7 @@ def _find_copies(image: "Image.Image", top: int, as_json: bool) -> None:
     output.note(incompleteness(FEATURES, own_and_shared(None)))
     hits = find_copies(image, own_and_shared(None), top)
     for hit in hits:
-        _print(as_json, hit.photo, hit.score, {}, "")
+        _print(as_json, {"id": hit.photo.pk, "file": hit.photo.name, "score": hit.score}, hit.photo.dataset.name)
     if not hits:
         output.note("No copies found.")
 
@@ -87,6 +86,5 @@ def _image(path: Path) -> "Image.Image":
         return decode(path).image
 
 
-def _print(as_json: bool, photo: "Photo", score: float, more: dict[str, Any], why: str) -> None:
-    text = f"{score:.2f}  {photo.name}  ({photo.dataset.name}, id {photo.pk})  {why}"
-    output.emit(as_json, {"id": photo.pk, "file": photo.name, "score": score, **more}, text.rstrip())
+def _print(as_json: bool, hit: dict[str, Any], dataset: str, why: str = "") -> None:
+    output.emit(as_json, hit, f"{hit['score']:.2f}  {hit['file']}  ({dataset}, id {hit['id']})  {why}".rstrip())

@@ -17,12 +17,14 @@ from annor_web.api.requests import validated
 from annor_web.library import access
 from annor_web.library.models import Dataset, Photo
 from annor_web.search.address import AddressSerializer, like_token
-from annor_web.search.shelves import auto, searcher_for
+from annor_web.search.found import Found, with_photos
+from annor_web.search.shelves import searcher_for
 from annor_web.tagging.extras import PATCHES
 from annor_web.tagging.parts import EMBEDDINGS
+from annor_web.tagging.taggers import auto
 from annotation.search.advice import related_words
 from annotation.search.catalogue import Filters
-from annotation.search.ranking import MOST_ROUNDS, START, Cursor, Hit, Ranking, Reason
+from annotation.search.ranking import MOST_ROUNDS, START, Cursor, Ranking
 from annotation.search.searcher import Searcher
 from indexing.errors import AnnorError, OutageError
 from indexing.networks.weights import WeightsError
@@ -37,13 +39,6 @@ _ALL_AT_ONCE = 8192
 
 
 @dataclass(frozen=True)
-class Found:
-    photo: Photo
-    score: float
-    why: tuple[Reason, ...]
-
-
-@dataclass(frozen=True)
 class Page:
     """`tagged` counts the photos that match by people's tags, on any page. `word` is set if the query is one."""
 
@@ -54,11 +49,13 @@ class Page:
     notice: str
 
 
-def search(user: User | None, address: Address, limit: int, cursor: Cursor = START, patient: bool = False) -> Page:
+def search(
+    user: User | None, address: Address, limit: int, cursor: Cursor = START, patient: bool = False, round_size: int = 0
+) -> Page:
     """A page may end early, with a cursor, unless the caller is `patient`."""
     asked, failure = set[int](), ""
     while True:
-        with _ranking(user, address) as (searcher, ranking):
+        with _ranking(user, address, round_size) as (searcher, ranking):
             hits, following = ranking.page(limit, cursor, None if patient else MOST_ROUNDS)
             word, notice = searcher.interpret(address["q"]).word, _notice(searcher)
         # A spatial relation may have wanted patches that no one has needed before.
@@ -82,11 +79,11 @@ def photo_ids(user: User | None, address: str) -> list[int]:
     wanted, photos = read_address(QueryDict(address)), list[int]()
     cursor: Cursor | None = START
     while cursor is not None:  # Others may search between the rounds.
-        with _ranking(user, wanted, _ALL_AT_ONCE) as (searcher, ranking):
-            if _notice(searcher) == NO_INDEX:  # Some of the hits would pass for all of them.
-                raise OutageError(NO_INDEX)
-            hits, cursor = ranking.page(_ALL_AT_ONCE, cursor)
-        photos += (hit.photo for hit in hits)
+        page = search(user, wanted, _ALL_AT_ONCE, cursor, patient=True, round_size=_ALL_AT_ONCE)
+        if page.notice == NO_INDEX:  # Some of the hits would pass for all of them.
+            raise OutageError(NO_INDEX)
+        photos += (hit.photo.pk for hit in page.results)
+        cursor = page.cursor
     return list(dict.fromkeys(photos))
 
 
@@ -102,12 +99,6 @@ def token_of(image: Image.Image) -> str:
     if not EMBEDDINGS.ready():
         raise WeightsError(NO_MODEL)
     return like_token(auto().embeddings.of_image(image))
-
-
-def with_photos(hits: list[Hit]) -> list[Found]:
-    shown = ("name", "status", "width", "height", "created", "dataset__name", "dataset__owner")
-    photos = Photo.objects.select_related("dataset").only(*shown).in_bulk([hit.photo for hit in hits])
-    return [Found(photos[hit.photo], hit.score, hit.why) for hit in hits if hit.photo in photos]
 
 
 @contextmanager

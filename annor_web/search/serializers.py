@@ -1,9 +1,12 @@
 """The shapes of the search API, apart from the address."""
 
+from typing import Any
+
 from rest_framework import serializers
 
 from annor_web.api.fields import MAX_IDS, an_id, ids
-from annor_web.library.serializers import PhotoSerializer
+from annor_web.library.serializers import PhotoSerializer, file_url
+from annor_web.search.found import Found
 from annotation.search.shelf import Match
 
 
@@ -19,12 +22,20 @@ class ReasonSerializer(serializers.Serializer):
 
 
 class FoundSerializer(serializers.Serializer):
-    id = serializers.IntegerField(source="photo.pk")
-    file = serializers.CharField(source="photo.name")
+    id = serializers.IntegerField()
+    file = serializers.CharField()
     score = serializers.FloatField(help_text="1 where people's tags settle it, and at most 0.99 for a guess.")
     why = ReasonSerializer(many=True)
-    private = serializers.BooleanField(source="photo.dataset.owner_id")
+    private = serializers.BooleanField()
     photo = PhotoSerializer()
+
+    def to_representation(self, found: Found) -> dict[str, Any]:
+        """Going through the fields would take a third of a search's time."""
+        pk, name, status, width, height, created, dataset, owner = found.photo
+        photo = {"id": pk, "status": status, "file": name, "dataset": dataset, "width": width, "height": height}
+        photo |= {"created": created, "url": file_url(pk, "preview"), "thumbnail": file_url(pk, "thumbnail")}
+        why = list(map(vars, found.why))
+        return {"id": pk, "file": name, "score": found.score, "why": why, "private": bool(owner), "photo": photo}
 
 
 class HitsSerializer(serializers.Serializer):

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import cast
 
 from django.db.models import Q, QuerySet
 
@@ -20,7 +19,7 @@ from annor_web.tagging.drawings import any_drawings
 from annor_web.tagging.generations import serving
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.parts import EMBEDDINGS
-from annor_web.tagging.taggers import store_of, tagger
+from annor_web.tagging.taggers import auto, store_of
 from annotation.methods.auto.embeddings import Embeddings
 from annotation.methods.auto.neighbourhood import profile
 from annotation.methods.auto.tagger import AutoTagger
@@ -48,15 +47,12 @@ _lock = threading.Lock()
 _kept: dict[int, _Kept] = {}
 
 
-def auto() -> AutoTagger:
-    return cast(AutoTagger, tagger("auto"))
-
-
 @contextmanager
 def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterator[Searcher]:
     """Over one dataset, or over all that the learner owns or shares. Nothing changes until the block ends."""
     with _lock:
-        method, words = auto(), rules(learner)
+        generation, words = serving(), rules(learner)
+        method = auto(generation)
         try:
             method.embeddings.of_photos([0])
         except OutageError:
@@ -66,7 +62,7 @@ def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterato
         searched = [shelf for pk, shelf in shelves.items() if dataset is None or pk == dataset.pk]
         with current_labels(learner) as known:
             guesser = Guesser(method, known, [shelves[each.pk] for each in datasets if each.teaches])
-            choices, layouts = choices_for(learner), Layouts(any_drawings, PatchIndex(store_of(serving())))
+            choices, layouts = choices_for(learner), Layouts(any_drawings, PatchIndex(store_of(generation)))
             guessing = EMBEDDINGS.ready() and method is not _without_index()
             yield Searcher(searched, guesser, words.aliases, words.hidden, guessing, choices, layouts)
 
@@ -95,11 +91,13 @@ def _catch_up(dataset: Dataset, embeddings: Embeddings) -> Shelf:
     kept = _kept.get(dataset.pk)
     if kept and kept.embeddings is embeddings and kept.revision == dataset.revision:
         return kept.shelf
-    # Each generation of the index has embeddings of its own.
-    if not kept or kept.embeddings is not embeddings or len(kept.shelf) > 2 * kept.shelf.alive.rows.sum() + _WORN:
+    if not kept or len(kept.shelf) > 2 * kept.shelf.alive.rows.sum() + _WORN:
         kept = _Kept(Shelf(embeddings), embeddings)
     for gone in {dataset.pk} | _kept.keys() - set(Dataset.objects.values_list("pk", flat=True)):
         _kept.pop(gone, None)  # Its own too, so that a failure below leaves nothing half done.
+    if kept.embeddings is not embeddings:  # Each generation of the index has its own.
+        kept.shelf.use(embeddings)
+        kept.embeddings = embeddings
 
     left, changed = changes.since(dataset, kept.revision)
     entries: Iterable[Entry] = _entries(changed)

@@ -1,7 +1,8 @@
 """What to offer beside a search: words to refine it by, and the suggestions most worth an answer."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import filterfalse
 
 import numpy as np
 
@@ -46,21 +47,27 @@ def related_words(searcher: Searcher, text: str, hits: Sequence[Hit], count: int
     return list(chosen.values())[:count]
 
 
-def words_to_review(searcher: Searcher) -> list[str]:
-    """Words in use, those with the fewest answers first, then the starter words that the photos most often show."""
+def words_to_review(searcher: Searcher, taught: Collection[str], needed: int) -> list[str]:
+    """Words in use: the `taught` ones before the rest, and then those with the fewest answers first.
+
+    Unless those are more than `needed`, the starter words that the photos most often show come after them.
+    """
     answers: Counter[str] = Counter()
     for labels in searcher.guesser.labels:
-        answers.update({word: labels.answered[word] for word in labels.present})
+        answers.update({word: labels.answered[word] for word in labels.present.keys() - searcher.hidden})
+    # A number, such as a year, cannot be seen in a photo.
+    own = sorted(filterfalse(str.isdigit, answers), key=lambda word: (word not in taught, answers[word], word))
+    if len(own) > needed:
+        return own
     catalogue = Catalogue(searcher.shelves)
     sample = evenly(np.sort(catalogue.photos[catalogue.embedded]), LOOKED_AT).tolist()
-    own = sorted(answers, key=lambda word: (answers[word], word))
-    shown = [word for word, _ in common_words(searcher, sample).most_common()]
-    return [word for word in dict.fromkeys([*own, *shown]) if word not in searcher.hidden]
+    shown = [word for word, _ in common_words(searcher, sample).most_common() if word not in searcher.hidden]
+    return list(dict.fromkeys([*own, *shown]))
 
 
-def questions(searcher: Searcher, word: str, count: int) -> list[Hit]:
+def questions(searcher: Searcher, catalogue: Catalogue, word: str, count: int) -> list[Hit]:
     """Unanswered photos that may well have the word, where the score is most in doubt and least informed."""
-    (term,), catalogue = searcher.interpret(quote(word)).readings[0], Catalogue(searcher.shelves)
+    (term,) = searcher.interpret(quote(word)).readings[0]
     unanswered = catalogue.embedded & (catalogue.matches(term.tags, ()) == Match.UNKNOWN)
     if not term.guess or not unanswered.any():
         return []
@@ -70,14 +77,11 @@ def questions(searcher: Searcher, word: str, count: int) -> list[Hit]:
         catalogue.along(model.direction, LOOKED_AT, unanswered), evenly(np.flatnonzero(unanswered), LOOKED_AT)
     )
     vectors = catalogue.vectors(rows)
-    scores = model.scores(vectors)
+    scores, novelty = model.scores_and_novelty(vectors)
     likely = np.flatnonzero(scores >= min(WORTH_ASKING, searcher.guesser.cut_off(term.text, model)))
-    if not len(likely):
-        return []
-    worth = scores[likely] * (1 - scores[likely]) * model.novelty(vectors[likely])
-    chosen: list[int] = []
-    for index in likely[np.argsort(-worth)].tolist():
-        if len(chosen) < count and (centred(vectors[chosen]) @ centred(vectors[index]) < SAME_SCENE).all():
+    worth, scenes, chosen = scores * (1 - scores) * novelty, centred(vectors), list[int]()
+    for index in likely[np.argsort(-worth[likely])].tolist():
+        if len(chosen) < count and (scenes[chosen] @ scenes[index] < SAME_SCENE).all():
             chosen.append(index)
     scored = ((int(catalogue.photos[rows[index]]), float(scores[index])) for index in chosen)
     hits = [Hit(photo, score, (Reason(word, "suggestion", score),)) for photo, score in scored]

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import IntEnum
+from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,8 +15,12 @@ from annotation.lexicon.words import word_key
 from annotation.methods.auto.embeddings import Embeddings
 from annotation.methods.auto.spread import Sampler, Spread
 from annotation.methods.auto.vectors import Vectors
-from annotation.search.text import tokens
+from annotation.search.text import hashed_tokens
 from indexing.arrays import Growing
+
+_BATCH = 50_000
+
+Numbers = TypeVar("Numbers", int, np.ndarray)
 
 
 class Match(IntEnum):
@@ -29,6 +35,9 @@ class Match(IntEnum):
     IMPORT = 4
     CROWD = 5
     CORRECTION = 6
+
+
+_TEXTS = np.array([Match.FILE, Match.CAPTION, Match.PART])
 
 
 @dataclass(slots=True)
@@ -70,29 +79,18 @@ class Shelf:
 
     def add(self, entries: Iterable[Entry]) -> None:
         """Of photos that are not on the shelf."""
-        columns, hashes, postings = array("q"), array("q"), array("q")
-        for row, entry in enumerate(entries, len(self)):
-            origins, texts = 0, [(Match.FILE, entry.names), (Match.CAPTION, entry.captions)]
-            for word, match in entry.answers.items():
-                self._answers_about(word).append(_posting(row, match))
-                if match > 0:
-                    origins |= 1 << match
-                    texts += [] if word.isalpha() and word.isascii() else [(Match.PART, [word])]
-            for match, some in texts:
-                if any(some):
-                    found = set(map(hash, tokens(" ".join(some))))
-                    hashes.extend(found)
-                    postings.extend([_posting(row, match)] * len(found))
-            day = entry.taken.toordinal() if entry.taken else 0
-            columns.extend((entry.photo, entry.covered, entry.has_regions, day, origins))
-        photos, *others = np.array(columns, np.int64).reshape(-1, 5).T
-        self.vectors.extend(photos.tolist())
-        for column, values in zip((self.covered, self.has_regions, self.days, self.origins), others, strict=True):
-            column.extend(values)
-        self.alive.extend(np.ones(len(photos)))
-        self._tokens.extend(hashes)
-        self._postings.extend(postings)
-        self._sampled &= not len(photos)
+        left, photos = iter(entries), list[int]()
+        while some := self._add(islice(left, _BATCH)):
+            photos += some
+        self.vectors.extend(photos)
+        self._sampled &= not photos
+
+    def use(self, embeddings: Embeddings) -> None:
+        """Read the vectors afresh from these."""
+        vectors = Vectors(embeddings)
+        vectors.extend(self.vectors.photos.tolist())
+        vectors.usable[~self.alive.rows] = False
+        self.vectors, self._sampler, self._sampled = vectors, Sampler(), False
 
     def spellings(self, word: str) -> set[str]:
         """The words in use that differ from this one at most by accents, hyphens or number."""
@@ -132,6 +130,34 @@ class Shelf:
             self._sampled = True
         return self._sampler.spread
 
+    def _add(self, entries: Iterable[Entry]) -> list[int]:
+        """Gives their photos. Only numbers and texts are kept of each, which the garbage collector need not walk."""
+        first, columns, texts = len(self), list[int](), list[str]()
+        for row, entry in enumerate(entries, first):
+            origins, long_tags = self._add_answers(row, entry.answers) if entry.answers else (0, "")
+            day = entry.taken.toordinal() if entry.taken else 0
+            columns += entry.photo, entry.covered, entry.has_regions, day, origins
+            texts += " ".join(entry.names), " ".join(entry.captions).strip(), long_tags
+        photos, *others = np.array(columns, np.int64).reshape(-1, 5).T
+        for column, values in zip((self.covered, self.has_regions, self.days, self.origins), others, strict=True):
+            column.extend(values)
+        self.alive.extend(np.ones(len(photos)))
+        hashes, places = hashed_tokens(list(filter(None, texts)))
+        rows, kinds = np.divmod(np.flatnonzero(list(map(bool, texts)))[places], len(_TEXTS))
+        self._tokens.extend(hashes)
+        self._postings.extend(_posting(first + rows, _TEXTS[kinds]))
+        return columns[::5]
+
+    def _add_answers(self, row: int, answers: Mapping[str, Match]) -> tuple[int, str]:
+        """Gives a bit for each origin of a tag, and the tags that may have several tokens."""
+        origins, long_tags = 0, ""
+        for word, match in answers.items():
+            self._answers_about(word).append(_posting(row, match))
+            if match > 0:
+                origins |= 1 << match
+                long_tags += "" if word.isalpha() and word.isascii() else f" {word}"
+        return origins, long_tags
+
     def _answers_about(self, word: str) -> "array[int]":
         if word not in self._answers:
             self._answers[word] = array("q")
@@ -139,7 +165,7 @@ class Shelf:
         return self._answers[word]
 
 
-def _posting(row: int, match: int) -> int:
+def _posting(row: Numbers, match: Numbers) -> Numbers:
     return row << 8 | match & 0xFF
 
 

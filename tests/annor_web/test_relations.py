@@ -60,6 +60,12 @@ def test_without_regions_the_places_are_predicted_from_keywords(member, stack):
     assert (related["pet", "drink"]["relations"][-1], related["pet", "drink"]["drawn"]) == ("above", False)
 
 
+def test_an_export_waits_for_the_places_that_a_search_would(member, stack):
+    photos = {(top, bottom): stack(top, bottom) for top in WORDS for bottom in WORDS if top != bottom}
+    member.answer(member.upload("rocket"), "launch")
+    assert finding.photo_ids(member.user, "q=pet+above+drink") == [photos["cat", "coffee"]]
+
+
 def test_a_relation_that_cannot_be_checked_is_a_description(member):
     cup = member.upload("coffee")
     member.upload("cat")

@@ -6,8 +6,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annor_web.library.changes import announce
-from annor_web.library.models import Photo, WordRule
+from annor_web.library.models import Dataset, Photo, WordRule
 from annor_web.search import finding, shelves
+from annor_web.tagging.models import Generation
 from annotation.search import ranking
 from tests.photos import jpeg
 from tests.shapes import region
@@ -59,6 +60,27 @@ def test_words_descriptions_and_operators_need_no_labels(member, own):
     assert files(member, "cat OR coffee -coffee") == [CAT]
     assert files(member, "-cat") == [MOTORCYCLE, ROCKET, COFFEE]
     assert files(member) == [MOTORCYCLE, ROCKET, COFFEE, CAT]
+
+
+def test_a_hit_shows_its_photo_as_the_library_does(member, own):
+    assert [hit["photo"] for hit in ask(member)["results"]] == member.results("/photos")
+
+
+def test_a_new_index_is_searched_without_reading_the_records_again(member, own, monkeypatch):
+    member.answer(own["rocket"], "launch")
+    before = ask(member, "cat OR launch")
+    member.answer(own["cat"], "tom")  # Leaves a row that is out of date.
+    ask(member)
+    Generation.objects.update(edition=1)
+    monkeypatch.setattr(shelves, "_entries", lambda photos: pytest.fail("It read them") if photos else [])
+    assert [hit["id"] for hit in ask(member, "cat OR launch")["results"]] == [hit["id"] for hit in before["results"]]
+
+
+def test_completion_ignores_accents_and_knows_datasets_that_do_not_teach(member, own):
+    teach(member, "crème-brûlée", [own["coffee"]])
+    Dataset.objects.update(teaches=False)
+    for typed in ("creme", "BRÛL", "crème b"):
+        assert member.results(f"/words?q={typed}")[0] == {"tag": "crème-brûlée", "photos": 1}
 
 
 def test_nothing_found_is_an_answer(member, own):
@@ -207,6 +229,14 @@ def test_the_review_queue_skips_no_word_when_answers_change_their_order(member, 
     first = member.get("/api/v1/review").json()
     teach(member, "quorvex", absent=[own["rocket"]])
     assert [first["word"], member.get(first["next"]).json()["word"]] == ["quorvex", "zilth"]
+
+
+def test_the_review_queue_starts_with_the_words_that_the_member_taught(member, own, shared):
+    shared({"cat": "2006;animal"}, shots=(2,), complete=False)
+    teach(member, "zilth", [own["coffee"]], [own["rocket"]])
+    member.upload("coffee", 1)
+    words = list(filter(None, reviewed(member)))
+    assert (words[:2], "2006" in words) == (["zilth", "animal"], False)
 
 
 @pytest.mark.parametrize("word", ["\u200b", "\x01"])

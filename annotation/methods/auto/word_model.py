@@ -51,13 +51,14 @@ class WordModel:
         self.near = _support(word, kinds, sources, self.direction)
 
     def scores(self, vectors: np.ndarray) -> np.ndarray:
-        if not self.near.photos:
-            return sigmoid(self._prior.logits(vectors)[:, 0].astype(float))
-        return judge.scores(fitted("word_judge"), *self.cues(vectors), self.signs)
+        return self.scores_and_novelty(vectors)[0]
 
-    def novelty(self, vectors: np.ndarray) -> np.ndarray:
-        """The process's variance: from 0 for a photo that has been answered, to 1 for one like none that has."""
-        return 1 - self.cues(vectors)[0][:, EXPLAINED] if self.near.photos else np.ones(len(vectors))
+    def scores_and_novelty(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Novelty is the process's variance: 0 for a photo that has been answered, and 1 for one like none that has."""
+        if not self.near.photos:
+            return sigmoid(self._prior.logits(vectors)[:, 0].astype(float)), np.ones(len(vectors))
+        found, refused = self.cues(vectors)
+        return judge.scores(fitted("word_judge"), found, refused, self.signs), 1 - found[:, EXPLAINED]
 
     def cues(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A row of cues for each photo, and how much the refusals bear on it."""
