@@ -38,7 +38,7 @@ async function load(card) {
   const parts = [
     el("ul", {}, ...results.map(drawTag)),
     !results.length && !notice && !failure && el("p.quiet", {}, error || nothing),
-    notice && el("p.banner", {}, notice),
+    notice && el("p.quiet", {}, notice),
     failure && el("p.banner.bad", {}, failure),
     failure && el("button", { onclick: () => follow([card]) }, "Try again"),
   ];

@@ -7,6 +7,11 @@ import { whenSettled } from "./waiting.js";
 
 const PARALLEL = 3;
 
+// A folder's files come in the disk's order. Cameras number them, so this is the order in which they were taken.
+const pathOf = (file) => file.webkitRelativePath || file.name;
+const collator = new Intl.Collator("en", { numeric: true });
+const byPath = (one, other) => collator.compare(pathOf(one), pathOf(other));
+
 export class Uploads {
   #tray = $("#uploads");
   #queue = [];
@@ -14,7 +19,7 @@ export class Uploads {
   #counts;
   #timeLeft;
 
-  /** `onStored(photo)` is called for each new photo, and `onIdle()` when no more are being sent. */
+  /** `onStored(photo)` is called for each photo that is taken, and `onIdle()` when no more are being sent. */
   constructor({ dataset, maxBytes, suffixes, onStored, onIdle }) {
     Object.assign(this, { dataset, maxBytes, suffixes, onStored, onIdle });
     this.#clear();
@@ -24,7 +29,7 @@ export class Uploads {
 
   add(files, inFolder) {
     if (this.#settled()) this.#timeLeft = estimator();
-    for (const file of files) {
+    for (const file of files.toSorted(byPath)) {
       if (inFolder && !this.suffixes.some((suffix) => file.name.toLowerCase().endsWith(suffix))) {
         this.#counts.others.push(file.name);
         continue;
@@ -59,7 +64,7 @@ export class Uploads {
       draw(card, file, null, bar);
       const photo = await uploadPhoto(file, this.dataset, (share) => (bar.value = share));
       draw(card, file, photo, el("span.quiet", {}, "Tagging…"));
-      if (!photo.duplicate) this.onStored(photo);
+      this.onStored(photo); // Even a duplicate, which may have come back from the bin.
       this.#showTags(file, card, photo).catch((error) => this.#fail(file, card, error));
     } catch (error) {
       this.#fail(file, card, error);
