@@ -148,13 +148,20 @@ class Ranking:
 
     def _scores(self, rows: np.ndarray, guessing: bool) -> dict[Term, np.ndarray]:
         vectors = cache(lambda: self._catalogue.vectors(rows))
-        scores = {}
+        scores = dict[Term, np.ndarray]()
         for term, matches in self._matches.items():
-            scores[term] = np.select([matches[rows] >= Match.IMPORT, matches[rows] > 0], [1, IN_TEXT])
             unknown = (matches[rows] == Match.UNKNOWN) & self._catalogue.embedded[rows]
+            unknown &= self._matters(term, scores)
+            scores[term] = np.select([matches[rows] >= Match.IMPORT, matches[rows] > 0], [1, IN_TEXT])
             if term.guess and unknown.any() and (guessing or term in self._meaning.excluded):
                 scores[term][unknown] = self._guessed(term, vectors()[unknown])
         return scores
+
+    def _matters(self, term: Term, so_far: Mapping[Term, np.ndarray]) -> np.ndarray:
+        """Where some reading that the term bears on has not failed yet. Relations are checked later."""
+        readings = (each for each in self._meaning.readings if term in each or term in self._meaning.excluded)
+        passed = ([so_far[other] > 0 for other in each if other in so_far and not other.relation] for each in readings)
+        return np.asarray(reduce(np.logical_or, (np.all(each, 0) for each in passed)))
 
     def _guessed(self, term: Term, vectors: np.ndarray) -> np.ndarray:
         guess = self._guess(term)
