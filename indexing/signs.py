@@ -37,6 +37,7 @@ class SignIndex:
         packed = faiss.IndexPQFastScan(plain)  # Larger blocks scan faster, but merging them scrambles the rows.
         if self._index is None:
             self._index = packed
+            self._index.implem = 15  # The default is laid out for many queries at once, and takes 60% longer on one.
         else:
             self._index.merge_from(packed)
 

@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from annor_web.library.changes import announce
 from annor_web.library.models import Dataset, Photo, WordRule
 from annor_web.search import finding, shelves
+from annor_web.tagging import knowledge
 from annor_web.tagging.models import Generation
 from annotation.search import ranking
 from tests.photos import jpeg
@@ -155,6 +156,13 @@ def test_nobody_waits_while_the_network_reads_a_query(member, own, network, monk
     monkeypatch.setattr(network, "embed_text", lambda text: locked.append(shelves._lock.locked()) or embed(text))
     teach(member, "quorvex", [own["cat"]])
     assert files(member, "a red motorcycle parked in a garage OR quorvex") == [CAT, MOTORCYCLE]
+    assert set(locked) == {False}
+
+
+def test_nobody_waits_while_the_network_reads_a_new_tag(member, own, network, monkeypatch):
+    embed, locked = network.embed_text, []
+    monkeypatch.setattr(network, "embed_text", lambda text: locked.append(knowledge._lock.locked()) or embed(text))
+    member.answer(own["cat"], "quorvex")
     assert set(locked) == {False}
 
 

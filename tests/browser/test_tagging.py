@@ -49,6 +49,15 @@ def test_from_the_first_link_to_tags_to_a_correction(site, new_page):
     expect(page).to_have_url(example)
 
 
+def test_leaving_a_photo_returns_to_its_place_in_the_grid(page):
+    page.set_input_files("#files", files(b10=jpeg("cat"), b9=jpeg("coffee")))
+    expect(page.locator(".upload .name")).to_have_text(["b9.jpg", "b10.jpg"])
+    expect(page.locator("#uploads-summary")).to_have_text("2 of 2 tagged")
+    page.locator("#grid").get_by_alt_text("b9.jpg").click()
+    page.get_by_role("link", name="Back to the library").click()
+    expect(page.locator("#grid").get_by_title("b9.jpg")).to_be_focused()
+
+
 @pytest.mark.parametrize("how", ["drop", "paste"])
 def test_dropping_and_pasting(site, new_page, how):
     page = new_page()

@@ -66,11 +66,11 @@ class Vectors:
         """For each choice of rows (None is all) and count, the nearest photos with their exact cosines."""
         products, found = None if self._signs else self._products(query), []
         for among, count in wanted:
-            rows = np.flatnonzero(self.usable) if among is None else among
-            if products is None and len(rows) > OVERSAMPLING * count:
-                allowed = np.zeros_like(self.usable)
-                allowed[rows] = True
-                rows, _ = self.along(query, OVERSAMPLING * count, allowed)
+            allowed = self.usable if among is None else np.zeros_like(self.usable)
+            if among is not None:
+                allowed[among] = True
+            many = products is None and np.count_nonzero(allowed) > OVERSAMPLING * count
+            rows = self.along(query, OVERSAMPLING * count, allowed)[0] if many else np.flatnonzero(allowed)
             rows, cosines = _best(rows, centred(self.of(rows)) @ query if products is None else products[rows], count)
             found.append(dict(zip(self.photos[rows].tolist(), cosines.tolist(), strict=True)))
         return found
