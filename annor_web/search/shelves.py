@@ -91,7 +91,7 @@ def _catch_up(dataset: Dataset, embeddings: Embeddings) -> Shelf:
     kept = _kept.get(dataset.pk)
     if kept and kept.embeddings is embeddings and kept.revision == dataset.revision:
         return kept.shelf
-    if not kept or len(kept.shelf) > 2 * kept.shelf.alive.rows.sum() + _WORN:
+    if not kept or not kept.revision or len(kept.shelf) > 2 * kept.shelf.alive.rows.sum() + _WORN:
         kept = _Kept(Shelf(embeddings), embeddings)
     for gone in {dataset.pk} | _kept.keys() - set(Dataset.objects.values_list("pk", flat=True)):
         _kept.pop(gone, None)  # Its own too, so that a failure below leaves nothing half done.

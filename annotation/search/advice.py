@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import filterfalse
 
 import numpy as np
 
@@ -52,16 +51,19 @@ def words_to_review(searcher: Searcher, taught: Collection[str], needed: int) ->
 
     Unless those are more than `needed`, the starter words that the photos most often show come after them.
     """
+
+    def askable(word: str) -> bool:
+        return word not in searcher.hidden and not word.isdigit()  # A year cannot be seen in a photo.
+
     answers: Counter[str] = Counter()
     for labels in searcher.guesser.labels:
-        answers.update({word: labels.answered[word] for word in labels.present.keys() - searcher.hidden})
-    # A number, such as a year, cannot be seen in a photo.
-    own = sorted(filterfalse(str.isdigit, answers), key=lambda word: (word not in taught, answers[word], word))
+        answers.update({word: labels.answered[word] for word in filter(askable, labels.present)})
+    own = sorted(answers, key=lambda word: (word not in taught, answers[word], word))
     if len(own) > needed:
         return own
     catalogue = Catalogue(searcher.shelves)
     sample = evenly(np.sort(catalogue.photos[catalogue.embedded]), LOOKED_AT).tolist()
-    shown = [word for word, _ in common_words(searcher, sample).most_common() if word not in searcher.hidden]
+    shown = [word for word, _ in common_words(searcher, sample).most_common() if askable(word)]
     return list(dict.fromkeys([*own, *shown]))
 
 

@@ -125,8 +125,8 @@ class Ranking:
 
     def _to_guess(self, number: int) -> tuple[np.ndarray, bool]:
         """The readings take turns, so that the likeliest photos of each come early."""
-        # Every photo is scored for every reading, so with many of those each brings fewer.
-        size = self._size // min(5, (len(self._meaning.readings) + 1) // 2) or 1
+        # Every photo is scored for every reading, so with more than four of those each brings fewer.
+        size = self._size // min(4, (len(self._meaning.readings) + 3) // 4)
         start, end, ranks = number * size, (number + 1) * size, dict[int, int]()
         for reading, allowed in self._open():
             direction = unit(np.sum([self._guess(term).direction for term in reading if term.guess], axis=0))

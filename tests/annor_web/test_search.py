@@ -268,6 +268,15 @@ def test_changes_show_in_the_next_search(member, own):
     assert (files(member, "cat"), ask(member)["notice"]) == (["tom.jpg"], "")
 
 
+def test_a_first_photo_that_lands_during_a_search_is_found_once(member):
+    photo = member.upload("cat")
+    revision = Dataset.objects.get().revision
+    Dataset.objects.update(revision=0)  # As the search read it, just before the photo came.
+    ask(member)
+    Dataset.objects.update(revision=revision)
+    assert [hit["id"] for hit in ask(member)["results"]] == [photo]
+
+
 def test_pages_give_every_hit_once_in_any_size_of_round(member, own, monkeypatch):
     for shot in range(1, 6):
         photo = member.upload("cat", shot)

@@ -147,7 +147,9 @@ input.addEventListener("input", async () => {
   const typed = input.value;
   const words = await call("GET", `/words?q=${encodeURIComponent(typed)}`).catch(() => null);
   if (words && typed === input.value) {
-    $("#words").replaceChildren(...words.results.map(({ tag }) => el("option", { value: tag })));
+    // Browsers hide an option that does not hold what was typed, as one found by an alias or without its accents.
+    const option = ({ tag }) => el("option", { value: tag, label: tag.includes(typed.toLowerCase()) ? tag : `${tag} (${typed})` });
+    $("#words").replaceChildren(...words.results.map(option));
   }
 });
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from annotation.lexicon.words import BadWordError, clean_word
 from annotation.search.syntax import Piece, Query, QueryError, parse, quote
-from annotation.search.text import tokens
+from annotation.search.text import hashed_tokens, tokens
 
 
 def shown(query):
@@ -78,3 +78,9 @@ def test_names_match_as_people_would_ask(text, query):
     assert set(tokens(query)) <= set(tokens(text))
     assert tokens(query)
     assert "jpg" not in tokens(text)
+
+
+def test_texts_that_are_cut_together_keep_their_own_tokens():
+    texts = ["RedCars.jpg", "", "a\0b", "\u0301 Cafés 12", "3fa85f64", "猫"]
+    hashes, places = hashed_tokens(texts)
+    assert [hashes[places == place].tolist() for place in range(6)] == [list(map(hash, tokens(t))) for t in texts]
