@@ -109,7 +109,7 @@ def time_pages(only, rounds):
             print("{:54}{:10}{:6.0f}{:6.0f}{:10.0f}{:6.0f}{}".format(address, name, *figures, slow), flush=True)
 
 
-def time_actions(rounds):
+def time_actions():
     from annor_web.library.models import Dataset
 
     admin, (archive, other) = clients()["admin"], (Dataset.objects.get(name=name) for name in ("archive", "other"))
@@ -123,7 +123,7 @@ def time_actions(rounds):
         "Bin 500 photos and restore them": ("/bin", "/bin/restore"),
         "Move 500 photos and back": (f"/datasets/{other.pk}/photos", f"/datasets/{archive.pk}/photos"),
     }.items():
-        print("{:54}{:10}{:6.0f}{:6.0f}".format(name, "admin", *timed(partial(there_and_back, *paths), rounds // 4)))
+        print("{:54}{:10}{:6.0f}{:6.0f}".format(name, "admin", *timed(partial(there_and_back, *paths), 5)))
 
 
 if __name__ == "__main__":
@@ -141,4 +141,4 @@ if __name__ == "__main__":
         search_scale.build(SimpleNamespace(**vars(given), labelled=given.photos // 10))
     time_pages(given.only, given.rounds)
     if not given.only:
-        time_actions(given.rounds)
+        time_actions()
