@@ -59,7 +59,6 @@ def parameters():
 def furnish(archive):
     random.seed(0)
     admin, member = add_user("admin", "admin"), add_user("member", "member")
-    Dataset.objects.create(name="other")
     with (path := sample_path(REAL)).open("rb") as file:
         archive.photos.update(width=451, height=300, size=path.stat().st_size, **files.lying_at(path, file))
     ids = list(archive.photos.values_list("pk", flat=True))

@@ -109,23 +109,6 @@ def time_pages(only, rounds):
             print("{:54}{:10}{:6.0f}{:6.0f}{:10.0f}{:6.0f}{}".format(address, name, *figures, slow), flush=True)
 
 
-def time_actions():
-    from annor_web.library.models import Dataset
-
-    admin, (archive, other) = clients()["admin"], (Dataset.objects.get(name=name) for name in ("archive", "other"))
-    some = {"photos": list(archive.photos.filter(covered=False).values_list("pk", flat=True)[:500])}
-
-    def there_and_back(*paths):
-        for path in paths:
-            assert admin.post(f"/api/v1{path}", some, format="json").status_code < 300
-
-    for name, paths in {
-        "Bin 500 photos and restore them": ("/bin", "/bin/restore"),
-        "Move 500 photos and back": (f"/datasets/{other.pk}/photos", f"/datasets/{archive.pk}/photos"),
-    }.items():
-        print("{:54}{:10}{:6.0f}{:6.0f}".format(name, "admin", *timed(partial(there_and_back, *paths), 5)))
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=lambda text: Path(text).absolute())
@@ -140,5 +123,3 @@ if __name__ == "__main__":
     else:
         search_scale.build(SimpleNamespace(**vars(given), labelled=given.photos // 10))
     time_pages(given.only, given.rounds)
-    if not given.only:
-        time_actions()

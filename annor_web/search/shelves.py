@@ -69,7 +69,7 @@ def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterato
 
 def warm_up() -> None:
     """Read the shared datasets now, so that no visitor waits for that. What tagging needs is less, and goes first."""
-    with current_labels(None) as known, suppress(OutageError):
+    with _lock, current_labels(None) as known, suppress(OutageError):
         words = sorted({word for each in known for word in each.present})
         profile(auto().sources(known), words, None)
     with searcher_for(None) as searcher:
