@@ -22,7 +22,7 @@ import psutil
 
 from annor_web.startup import set_up
 from indexing.arrays import unit
-from tests.support import Home, Site
+from tests.support import Home, Site, wait_for
 
 BATCH, QUERIES, NEAREST = 20_000, 100, 200
 SCENES = ("at sunset", "in the snow", "by the water", "seen from above", "on a foggy morning")
@@ -104,6 +104,8 @@ def http(options):
         member = site.user(f"member {time.time()}")
         member.get("/search", params={"q": "anything at all"}).raise_for_status()
         print(f"{photos:,} photos; first answer {time.perf_counter() - started:.1f} s after starting")
+        server = psutil.Process(site.process.pid)
+        wait_for(lambda: server.cpu_percent(0.5) < 10)  # It goes on to read what tagging needs.
         for kind, queries in kinds.items():
             times, hits = [], []
             for query in queries:
@@ -112,7 +114,7 @@ def http(options):
                 times.append(1000 * (time.perf_counter() - started))
             print(f"{kind:24}median {np.median(times):4.0f} ms  p95 {np.quantile(times, 0.95):4.0f} ms", end="  ")
             print(f"{np.mean(hits):.0f} hits a page")
-        print(f"The web process holds {psutil.Process(site.process.pid).memory_info().rss / 1e9:.2f} GB")
+        print(f"The web process holds {server.memory_info().rss / 1e9:.2f} GB")
 
 
 def nearest(options):

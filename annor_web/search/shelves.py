@@ -4,7 +4,7 @@ import gc
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 
@@ -20,6 +20,7 @@ from annor_web.tagging.generations import serving
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.parts import EMBEDDINGS
 from annor_web.tagging.taggers import auto, store_of
+from annor_web.threads import batches
 from annotation.methods.auto.embeddings import Embeddings
 from annotation.methods.auto.neighbourhood import profile
 from annotation.methods.auto.tagger import AutoTagger
@@ -34,6 +35,7 @@ from indexing.stores import open_store
 _MATCHES = {origin.value: Match[origin.name] for origin in Origin}
 # A shelf is read afresh once it has this many rows of photos that have changed or gone, and more than of others.
 _WORN = 10_000
+_WORDS_A_STEP = 10
 
 
 @dataclass
@@ -68,16 +70,18 @@ def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterato
 
 
 def warm_up() -> None:
-    """Read the shared datasets now, so that no visitor waits for that. What tagging needs is less, and goes first."""
-    with _lock, current_labels(None) as known, suppress(OutageError):
-        words = sorted({word for each in known for word in each.present})
-        profile(auto().sources(known), words, None)
+    """Read the shared datasets now, so that the first search does not wait for that. Others get in between steps."""
+    with searcher_for(None) as searcher:
+        searcher.interpret("animal")  # Loads WordNet, and notes which words go together.
+        method, words = searcher.guesser.tagger, sorted({w for each in searcher.guesser.labels for w in each.present})
     with searcher_for(None) as searcher:
         for shelf in searcher.shelves:
             shelf.spread()
-        searcher.interpret("animal")  # Loads WordNet, and notes which words go together.
+    for some in batches(words, _WORDS_A_STEP):
+        with current_labels(None) as known:
+            profile(method.sources(known), some, None)
     if searcher.guessing:
-        auto().meanings(words)
+        method.meanings(words)
     gc.freeze()  # Or every full collection would walk all those labels, during someone's search.
 
 
