@@ -6,8 +6,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annor_web.library.changes import announce
-from annor_web.library.models import Photo, WordRule
+from annor_web.library.models import Dataset, Photo, WordRule
 from annor_web.search import finding, shelves
+from annor_web.tagging import knowledge
+from annor_web.tagging.models import Generation
 from annotation.search import ranking
 from tests.photos import jpeg
 from tests.shapes import region
@@ -59,6 +61,27 @@ def test_words_descriptions_and_operators_need_no_labels(member, own):
     assert files(member, "cat OR coffee -coffee") == [CAT]
     assert files(member, "-cat") == [MOTORCYCLE, ROCKET, COFFEE]
     assert files(member) == [MOTORCYCLE, ROCKET, COFFEE, CAT]
+
+
+def test_a_hit_shows_its_photo_as_the_library_does(member, own):
+    assert [hit["photo"] for hit in ask(member)["results"]] == member.results("/photos")
+
+
+def test_a_new_index_is_searched_without_reading_the_records_again(member, own, monkeypatch):
+    member.answer(own["rocket"], "launch")
+    before = ask(member, "cat OR launch")
+    member.answer(own["cat"], "tom")  # Leaves a row that is out of date.
+    ask(member)
+    Generation.objects.update(edition=1)
+    monkeypatch.setattr(shelves, "_entries", lambda photos: pytest.fail("It read them") if photos else [])
+    assert [hit["id"] for hit in ask(member, "cat OR launch")["results"]] == [hit["id"] for hit in before["results"]]
+
+
+def test_completion_ignores_accents_and_knows_datasets_that_do_not_teach(member, own):
+    teach(member, "crème-brûlée", [own["coffee"]])
+    Dataset.objects.update(teaches=False)
+    for typed in ("creme", "BRÛL", "crème b"):
+        assert member.results(f"/words?q={typed}")[0] == {"tag": "crème-brûlée", "photos": 1}
 
 
 def test_nothing_found_is_an_answer(member, own):
@@ -136,6 +159,13 @@ def test_nobody_waits_while_the_network_reads_a_query(member, own, network, monk
     assert set(locked) == {False}
 
 
+def test_nobody_waits_while_the_network_reads_a_new_tag(member, own, network, monkeypatch):
+    embed, locked = network.embed_text, []
+    monkeypatch.setattr(network, "embed_text", lambda text: locked.append(knowledge._lock.locked()) or embed(text))
+    member.answer(own["cat"], "quorvex")
+    assert set(locked) == {False}
+
+
 def test_a_complete_dataset_is_not_second_guessed(member, shared):
     shared({"cat": "pet", "coffee": "cat"})
     Photo.objects.update(name="x")
@@ -209,6 +239,14 @@ def test_the_review_queue_skips_no_word_when_answers_change_their_order(member, 
     assert [first["word"], member.get(first["next"]).json()["word"]] == ["quorvex", "zilth"]
 
 
+def test_the_review_queue_starts_with_the_words_that_the_member_taught(member, own, shared):
+    shared({"cat": "2006;animal"}, shots=(2,), complete=False)
+    teach(member, "zilth", [own["coffee"]], [own["rocket"]])
+    member.upload("coffee", 1)
+    words = list(filter(None, reviewed(member)))
+    assert (words[:2], "2006" in words) == (["zilth", "animal"], False)
+
+
 @pytest.mark.parametrize("word", ["\u200b", "\x01"])
 def test_reviewing_what_is_no_word_gets_a_plain_message(member, word):
     assert member.get("/api/v1/review", {"word": word}).status_code == 400
@@ -228,6 +266,15 @@ def test_changes_show_in_the_next_search(member, own):
     assert member.get("/api/v1/search", {"like": waiting}).status_code == 400
     member.upload("coffee", 1)
     assert (files(member, "cat"), ask(member)["notice"]) == (["tom.jpg"], "")
+
+
+def test_a_first_photo_that_lands_during_a_search_is_found_once(member):
+    photo = member.upload("cat")
+    revision = Dataset.objects.get().revision
+    Dataset.objects.update(revision=0)  # As the search read it, just before the photo came.
+    ask(member)
+    Dataset.objects.update(revision=revision)
+    assert [hit["id"] for hit in ask(member)["results"]] == [photo]
 
 
 def test_pages_give_every_hit_once_in_any_size_of_round(member, own, monkeypatch):
