@@ -21,6 +21,7 @@ from annor_web.search.found import Found, with_photos
 from annor_web.search.shelves import searcher_for
 from annor_web.tagging.extras import PATCHES
 from annor_web.tagging.parts import EMBEDDINGS
+from annor_web.tagging.sightings import request_patches
 from annor_web.tagging.taggers import auto
 from annotation.search.advice import related_words
 from annotation.search.catalogue import Filters
@@ -62,7 +63,7 @@ def search(
         if not (lacking := [pk for pk in searcher.layouts.lacking if pk not in asked] if searcher.layouts else []):
             break
         asked.update(lacking)
-        coming, failure = (0, PATCHES.provide(lacking)) if patient else PATCHES.request(lacking)
+        coming, failure = (0, PATCHES.provide(lacking)) if patient else request_patches(lacking)
         if coming:
             notice = UNCHECKED
             break

@@ -65,7 +65,7 @@ def await_model() -> None:
 
 def model_state() -> ModelState:
     job = Job.objects.filter(kind="prepare").order_by("pk").last()
-    if job is None or job.state == State.DONE:
+    if job is None or job.state == State.DONE or (job.state == State.WAITING and shared_siglip().is_compiled()):
         return ModelState("ready")
     if job.state in GIVEN_UP:
         return ModelState("failed", error=job.error)

@@ -99,7 +99,7 @@ class LinkSerializer(serializers.ModelSerializer):
         allow_blank=True,
         help_text="The query parameter with the worker's id, such as PROLIFIC_PID. Empty for an invitation.",
     )
-    url = serializers.CharField(read_only=True, help_text="Given once, when the link is made.")
+    url = serializers.CharField(read_only=True, allow_null=True, help_text="Given once, when the link is made.")
 
     class Meta:
         model = Link

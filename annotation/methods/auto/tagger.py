@@ -86,10 +86,12 @@ class AutoTagger:
             found = reading.evidence(word) if reading and word in answered else ()
             return seen[word].leading(found) if word in seen else found
 
-        preferred = np.array([bool(vocabulary) or word in own for word in words])
+        answers = np.full(len(words), np.inf if vocabulary else 0.0)  # A word that was asked for needs none.
+        if not vocabulary:
+            answers[: len(own)] = [sum(e.present[w] + e.absent(w) for e in labels) for w in words[: len(own)]]
         return lambda top: [
             Suggestion(words[index], round(float(scores[index]), 6), evidence(words[index]))
-            for index in choose(words, scores, preferred, prior, top)
+            for index in choose(words, scores, answers, prior, top)
         ]
 
     def read(

@@ -6,17 +6,21 @@ import { estimator, sleep } from "./time.js";
 
 const megabytes = (bytes) => Math.round(bytes / 1e6).toLocaleString("en");
 
-export async function watchModel() {
+let watching = false;
+
+/** Ends once all is well. A page that names outages itself turns `outages` off. */
+export async function watchModel({ outages = true } = {}) {
+  if (watching) return;
+  watching = true;
   const banner = $("#model");
   const retry = $("button", banner);
   let timeLeft = estimator();
-  retry?.addEventListener(
-    "click",
-    reporting(async () => {
+  if (retry) {
+    retry.onclick = reporting(async () => {
       timeLeft = estimator();
       show((await call("POST", "/status/retry")).model);
-    }),
-  );
+    });
+  }
 
   function show({ state, done, total, error }, notice = "") {
     const failed = state === "failed";
@@ -41,8 +45,9 @@ export async function watchModel() {
 
   for (;;) {
     const status = await call("GET", "/status").catch(() => null);
-    if (status) show(status.model, status.notice);
-    if (status?.model.state === "ready" && !status.notice) return;
+    if (status) show(status.model, outages ? status.notice : "");
+    if (status?.model.state === "ready" && !status.notice) break;
     await sleep(status && !status.notice ? 700 : 5000);
   }
+  watching = false;
 }

@@ -173,4 +173,4 @@ method.addEventListener("change", () => {
 
 inTurn(fetchPhoto);
 inTurn(() => void showCopies($("#copies"), `${path}/copies`));
-watchModel();
+watchModel({ outages: false });

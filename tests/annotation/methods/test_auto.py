@@ -9,6 +9,7 @@ from PIL import ImageFilter
 
 from annotation.labels import LabelSet
 from annotation.lexicon.starter import starter_phrases
+from annotation.methods.auto.choice import choose
 from annotation.methods.auto.embeddings import embed_word
 from annotation.methods.auto.fitted import fitted
 from annotation.methods.auto.tagger import AutoTagger
@@ -68,6 +69,16 @@ def test_a_confirmation_raises_and_a_rejection_lowers_the_next_score(tagger):
     before = score(tagger, COFFEE[0], "tea")
     assert score(tagger, COFFEE[0], "tea", labelled(COFFEE[1:2], tea=True)) > before + 0.1
     assert score(tagger, COFFEE[0], "tea", labelled(COFFEE[1:2], tea=False)) < before / 2
+
+
+def test_a_word_must_be_surer_the_fewer_answers_it_has(tagger):
+    words = ("brandon", "cat", "sofa")
+
+    def chosen(answers, scores):
+        return [words[i] for i in choose(words, np.array(scores), np.array(answers), tagger.prior(words), None)]
+
+    assert chosen([1, 0, 0], [0.7, 0.9, 0.6]) == ["cat", "sofa"]
+    assert chosen([1, 0, 0], [0.8, 0.9, 0.6]) == chosen([5, 0, 0], [0.6, 0.9, 0.6]) == ["brandon", "cat"]
 
 
 def test_one_rejection_removes_a_tag_from_like_photos_only(tagger):
