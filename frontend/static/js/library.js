@@ -29,6 +29,7 @@ const uploads = new Uploads({
 });
 listenForFiles((files, inFolder) => uploads.add(files, inFolder));
 watchModel();
+document.addEventListener("stalled", () => watchModel());
 
 /** A photo's page links back to its place in the grid. The newest come first, so it is among the higher ids. */
 async function returnToPhoto() {

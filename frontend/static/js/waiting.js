@@ -4,6 +4,8 @@ import { call } from "./api.js";
 import { pollDelay, sleep } from "./time.js";
 
 const AT_ONCE = 100;
+// After so many milliseconds with no photo done, the document gets a "stalled" event at each poll.
+const STALLED = 5000;
 const waiting = new Map();
 let lastChange = 0;
 let polling = false;
@@ -40,6 +42,7 @@ async function poll() {
       waiting.delete(id);
       lastChange = performance.now();
     }
+    if (performance.now() - lastChange > STALLED) document.dispatchEvent(new Event("stalled"));
     if (all.length > 3) await sleep(250); // In a long queue, asking less leaves more time for tagging.
   }
   polling = false;
