@@ -8,17 +8,20 @@ import sys
 import click
 
 from annor_web.cli import (
-    admin,
     backup,
+    bin,
+    datasets,
     doctor,
     evaluate,
     exporting,
     importing,
+    jobs,
     reindex,
     search,
     serving,
     tagging,
     users,
+    words,
 )
 from annor_web.failures import plain_message
 
@@ -37,8 +40,10 @@ for command in (
     tagging.tag,
     search.search,
     reindex.reindex,
-    admin.words,
-    admin.jobs,
+    datasets.datasets,
+    bin.bin_,
+    words.words,
+    jobs.jobs,
     evaluate.evaluate,
     users.user,
     backup.backup,
