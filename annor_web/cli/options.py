@@ -19,7 +19,7 @@ def _known_method(_context: click.Context, _option: click.Parameter, method: str
 def _known_methods(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[str]:
     from annotation.methods import METHODS
 
-    names = [name.strip() for name in ",".join(given).split(",")]
+    names = ",".join(given).replace(",", " ").split() or [""]
     every = (each for name in names for each in (METHODS if name == "all" else [name]))
     return list(dict.fromkeys(_known_method(context, option, name) for name in every))
 
