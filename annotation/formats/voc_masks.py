@@ -1,6 +1,7 @@
 """Pascal VOC's masks: PNG files that give each pixel a class, in `SegmentationClass`, and an object."""
 
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -108,22 +109,26 @@ def write_masks(
     drawn = [index for index, outline in enumerate(outlines) if not outline.box]
     if not drawn:
         return False
-    drawn.sort(key=lambda index: -outlines[index].shape.area)
+    shapes = np.array([outlines[index].shape for index in drawn])
+    order = np.argsort(-shapely.area(shapes), kind="stable")
+    objects, kinds = np.add(drawn, 1)[order], np.take(numbers, drawn)[order]
     width, height = size_of(photo)
     # With x and y swapped, the runs lie along the rows, as a PNG's pixels do.
-    swapped = shapely.transform([outlines[index].shape for index in drawn], lambda points: points[:, ::-1])
-    owners, starts, ends = column_runs(swapped, height, width)
-    pixels, areas = spread(starts, ends - starts), np.bincount(owners, ends - starts, len(drawn)).astype(int)
-    objects, kinds = [index + 1 for index in drawn], [numbers[index] for index in drawn]
+    owners, starts, ends = column_runs(shapely.transform(shapes[order], np.fliplr), height, width)
+    # The photo is painted by the stretches between the runs' ends, of which there are far fewer than pixels.
+    edges, places = np.unique(np.concatenate([starts, ends, [0, width * height]]), return_inverse=True)
+    first, last = places[:-2].reshape(2, -1)
+    stretches, painters = spread(first, last - first), np.repeat(owners, last - first)
+    top = np.full(len(edges) - 1, -1)
+    np.maximum.at(top, stretches, painters)
     for folder, values in (("SegmentationClass", kinds), ("SegmentationObject", objects)):
-        mask, paint = np.zeros(width * height, np.uint8), np.repeat(np.minimum(values, _VOID).astype(np.uint8), areas)
-        mask[pixels] = paint  # Where a pixel is given twice, the later value stays.
-        image = Image.fromarray(mask.reshape(height, width))
+        paint = np.append(np.minimum(values, _VOID), 0).astype(np.uint8)
+        image = Image.fromarray(np.repeat(paint[top], np.diff(edges)).reshape(height, width))
         image.putpalette(_PALETTE_BYTES)
-        export.save_png(f"{folder}/{stem}.png", image, compress_level=1)
-    covered = np.unique(np.cumsum(areas).searchsorted(np.flatnonzero(mask[pixels] != paint), "right"))
-    export.lose("Regions partly covered by another in the masks, and whole only in the XML", len(covered))
-    beyond = sum(max(pair) >= _VOID for pair in zip(objects, kinds, strict=True))
+        export.save_png(f"{folder}/{stem}.png", image, compress_level=1, compress_type=zlib.Z_RLE)
+    covered = np.count_nonzero(np.bincount(painters[top[stretches] != painters]))
+    export.lose("Regions partly covered by another in the masks, and whole only in the XML", int(covered))
+    beyond = int((np.maximum(objects, kinds) >= _VOID).sum())
     export.lose("Regions past the 254 objects or classes that a mask can number, and so only in the XML", beyond)
     return True
 

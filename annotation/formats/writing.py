@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
@@ -78,9 +79,9 @@ class Export:
     def save(self, name: str, content: str | bytes) -> None:
         self.path(name).write_bytes(content.encode() if isinstance(content, str) else content)
 
-    def save_png(self, name: str, image: Image.Image, compress_level: int) -> None:
+    def save_png(self, name: str, image: Image.Image, **options: Any) -> None:
         """Packed in the background, while the next is drawn."""
-        self._packing.append(self._packers.submit(image.save, self.path(name), compress_level=compress_level))
+        self._packing.append(self._packers.submit(image.save, self.path(name), **options))
         if len(self._packing) > _WAITING:
             self._packing.popleft().result()
 
