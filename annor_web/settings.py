@@ -149,6 +149,7 @@ LOGGING = {
         "cassandra": {"level": "CRITICAL"},
         "celery.worker.consumer": {"level": "ERROR"},
         "django.request": {"level": "ERROR"},
+        "bs4": {"level": "ERROR"},  # On text that it cannot decode, which the import's report names.
         "waitress.queue": {"level": "ERROR"},
         "django.security.DisallowedHost": {"level": "CRITICAL"},
     },

@@ -1,7 +1,7 @@
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ import click
 from annor_web.cli import options, output, steps
 from annor_web.cli.regions import prepare_regions
 from annor_web.startup import set_up
-from annotation.formats.records import AmbiguousColumnError, Collection, ReadOptions
+from annotation.formats.records import CODE_PAGES, AmbiguousColumnError, Collection, ReadOptions
 
 if TYPE_CHECKING:
     from annor_web.exchange.importing.opening import Opened
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 @click.option("--in-place", is_flag=True, help="Leave the photos where they are, and only read them.")
 @click.option("--folder-names", is_flag=True, help="Take the folders that a photo lies in as keywords.")
 @click.option("--keyword-column", metavar="HEADING", help="The column of a table that has the keywords.")
+@click.option("--code-page", type=click.Choice(list(CODE_PAGES)), help="Of a zip's names, if they are not Unicode.")
 @click.option("--preview", is_flag=True, help="Say what is there, and store nothing.")
 @options.as_json
 def import_(
@@ -33,6 +34,7 @@ def import_(
     in_place: bool,
     folder_names: bool,
     keyword_column: str | None,
+    code_page: str | None,
     preview: bool,
     as_json: bool,
 ) -> None:
@@ -45,7 +47,12 @@ def import_(
         check_in_place(path)
     os.nice(10)  # Someone waiting on the site goes first.
     with scratch_folder() as scratch:
-        opened = _open(path, dataset, folder_names, keyword_column, scratch)
+        opened = _open(path, dataset, ReadOptions(folder_names, keyword_column, code_page), scratch)
+        if opened.legacy_name and not code_page:
+            output.note(
+                f"The zip's names are not in Unicode. If “{opened.legacy_name}” looks wrong, give --code-page: "
+                "cp936 for GBK, cp932 for Shift-JIS, cp866 for Cyrillic, and others in --help."
+            )
         output.note_passed_over(opened.collection.passed_over)
         if preview:
             _show_preview(opened, as_json)
@@ -100,18 +107,18 @@ def import_collection(
         raise click.ClickException("The dataset, or one of its photos, was deleted during the import.") from error
 
 
-def _open(path: Path, dataset: str | None, folder_names: bool, column: str | None, scratch: Path) -> "Opened":
+def _open(path: Path, dataset: str | None, given: ReadOptions, scratch: Path) -> "Opened":
     from annor_web.exchange.importing.opening import open_import
 
     try:
         with steps.shown() as progress:
-            return open_import(path, dataset, ReadOptions(folder_names, column), scratch, progress)
+            return open_import(path, dataset, given, scratch, progress)
     except AmbiguousColumnError as error:
-        if column or not sys.stdin.isatty():
+        if given.keyword_column or not sys.stdin.isatty():
             raise click.ClickException(f"{error} Name one with --keyword-column.") from error
         output.note("\n".join([str(error), *(f"  {n}  {each}" for n, each in enumerate(error.choices, 1))]))
         chosen = click.prompt("The keywords are in", type=click.IntRange(1, len(error.choices)), err=True)
-        return _open(path, dataset, folder_names, error.choices[chosen - 1], scratch / "again")
+        return _open(path, dataset, replace(given, keyword_column=error.choices[chosen - 1]), scratch / "again")
 
 
 def _show_preview(opened: "Opened", as_json: bool) -> None:
@@ -162,7 +169,7 @@ def _note_namesakes(files: list[str]) -> None:
     if files:
         output.note(
             f"{_first(files)}: not taken for a correction of the earlier file of that name, so the labels of both "
-            "stand. A correction lies in a folder of the same name, or comes without photos."
+            "stand. A correction comes with the same photos, or with none."
         )
 
 

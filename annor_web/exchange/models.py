@@ -57,6 +57,7 @@ class Import(Transfer):
     in_place = models.BooleanField(default=False)
     folder_names = models.BooleanField(default=False)
     keyword_column = models.TextField(default="")
+    code_page = models.CharField(max_length=10, default="")
     # Until then its job only reads.
     confirmed = models.BooleanField(default=False)
     preview = models.JSONField(null=True)

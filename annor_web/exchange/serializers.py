@@ -8,9 +8,10 @@ from rest_framework import serializers
 from annor_web.api.fields import MAX_ID, an_id
 from annor_web.exchange.importing.uploads import check_names
 from annor_web.exchange.models import Export, Import, Transfer
+from annotation.formats.records import CODE_PAGES
 from annotation.formats.registry import WRITERS
 
-OPTIONS = ["dataset", "partial", "in_place", "folder_names", "keyword_column"]
+OPTIONS = ["dataset", "partial", "in_place", "folder_names", "keyword_column", "code_page"]
 _SHARED = ["id", "name", "state", "progress", "error", "report", "created", "expires"]
 _LISTS = "Its lists end after 1,000 entries, and `counts` has their full lengths."
 
@@ -57,6 +58,9 @@ class ImportOptionsSerializer(serializers.Serializer):
     in_place = Switch(required=False, help_text="Leave the photos at `path`, and only read them.")
     folder_names = Switch(required=False, help_text="Take the folders that a photo lies in as keywords.")
     keyword_column = serializers.CharField(required=False, allow_blank=True, max_length=1000)
+    code_page = serializers.ChoiceField(
+        list(CODE_PAGES.items()), required=False, allow_blank=True, help_text="Of a zip's names, if not Unicode."
+    )
 
 
 class FilesSerializer(serializers.Serializer):

@@ -7,6 +7,7 @@ from annor_web.exchange.exporting.selection import Selection
 from annor_web.exchange.models import Export, Import
 from annor_web.labelling.models import Campaign
 from annor_web.library import access
+from annotation.formats.records import CODE_PAGES
 from annotation.formats.registry import WRITERS
 
 RECENT = 50
@@ -22,7 +23,7 @@ def exchange(request: HttpRequest) -> HttpResponse:
 def one_import(request: HttpRequest, pk: int) -> HttpResponse:
     row = get_object_or_404(Import.objects.select_related("job"), pk=pk)
     datasets = access.own_and_shared(None).order_by("name").values_list("name", flat=True)
-    return render(request, "exchange/import.html", {"row": row, "datasets": datasets})
+    return render(request, "exchange/import.html", {"row": row, "datasets": datasets, "code_pages": CODE_PAGES})
 
 
 @members_only

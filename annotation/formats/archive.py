@@ -1,12 +1,11 @@
 """Unpacking a zip from outside."""
 
-import re
 import shutil
 import stat
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 
@@ -21,21 +20,21 @@ ALWAYS_BYTES = 50 * 10**6
 
 _ENCRYPTED, _UTF8 = 0x1, 0x800
 _UNICODE_PATH = 0x7075
-# Read as the zip format's own code page, other scripts come out as signs, or as more accents than a Western word has.
-_GARBLED = re.compile(r"[^\0-\x7fÀ-öø-ÿ]|([^\0-\x7f][A-~]?){4}|[âé][A-Z][âé]")
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, struct.error)
 
 
-def unpack(zip_path: Path, folder: Path, progress: Progress | None = None) -> list[Skipped]:
+def unpack(
+    zip_path: Path, folder: Path, progress: Progress | None = None, code_page: str | None = None
+) -> list[Skipped]:
     """Unpack into an empty folder, and return the entries left out. Past a limit, nothing is written."""
     skipped = []
-    with open_zip(zip_path, printable(zip_path.name)) as archive:
+    with open_zip(zip_path, printable(zip_path.name), code_page=code_page) as archive:
         entries = archive.infolist()
         folder.mkdir(parents=True, exist_ok=True)
         if (size := sum(entry.file_size for entry in entries)) > shutil.disk_usage(folder).free:
             raise FormatError(f"The zip unpacks to {size // 10**6:,} MB, which is more than the disk has free.")
         for done, entry in enumerate(entries, 1):
-            name = _unicode_name(entry) or entry.filename
+            name = entry.filename if code_page else _unicode_name(entry) or entry.filename
             if cause := _extract(archive, entry, name, folder):
                 skipped.append(Skipped(name, cause))
             if progress:
@@ -43,30 +42,31 @@ def unpack(zip_path: Path, folder: Path, progress: Progress | None = None) -> li
     return skipped
 
 
-def garbled_names(zip_path: Path, missing: Iterable[str]) -> list[Skipped]:
-    """A report, if names are in a code page that the zip does not state, and look wrong or leave photos `missing`."""
-    with open_zip(zip_path, shown := printable(zip_path.name)) as archive:
-        names = [entry.filename for entry in archive.infolist() if _unicode_name(entry) is None]
-    if not (garbled := names if not all(map(str.isascii, missing)) else [*filter(_GARBLED.search, names)]):
-        return []
-    cause = (
-        f"Some of its names are in a local code page, such as GBK or Shift-JIS, and come out as “{garbled[0]}”. "
-        "Zip it again with UTF-8 names, or unpack it where it was made and import the folder."
-    )
-    return [Skipped(shown, cause)]
+def legacy_name(zip_path: Path, code_page: str | None) -> str:
+    """The first name that is not in Unicode, as it comes out in this code page. Only a person can tell if rightly."""
+    name = printable(zip_path.name)
+    with open_zip(zip_path, name) as plain, open_zip(zip_path, name, code_page=code_page) as told:
+        pairs = zip(plain.infolist(), told.infolist(), strict=True)
+        return next((shown.filename for entry, shown in pairs if _unicode_name(entry) is None), "")
 
 
 @contextmanager
-def open_zip(path: Path, name: str, max_bytes: int = MAX_BYTES) -> Iterator[zipfile.ZipFile]:
+def open_zip(
+    path: Path, name: str, max_bytes: int = MAX_BYTES, code_page: str | None = None
+) -> Iterator[zipfile.ZipFile]:
     """A zip that is within the limits by the sizes that it declares, beyond which `zipfile` does not read."""
     try:
-        archive = zipfile.ZipFile(path)
+        archive = zipfile.ZipFile(path, metadata_encoding=code_page)
     except (OSError, *DAMAGE) as error:
+        if code_page and isinstance(error, UnicodeDecodeError):
+            raise FormatError(f"The names in {name} are not in the code page {code_page}.") from error
         raise FormatError(f"{name} is cut off, or is not what its name says ({error}).") from error
     with archive:
         entries = archive.infolist()
         size = sum(entry.file_size for entry in entries)
         unpacks = f"{name} unpacks to {size // 10**6:,} MB, over the limit of"
+        if any(not 0 <= entry.header_offset < archive.start_dir for entry in entries):
+            raise FormatError(f"{name} is cut off, or its list of files is damaged.")
         if len(entries) > MAX_FILES:
             raise FormatError(f"{name} has {len(entries):,} files, over the limit of {MAX_FILES:,}.")
         if size > max_bytes:

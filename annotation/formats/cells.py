@@ -21,7 +21,8 @@ MAX_XLSX_CELLS = 20_000_000
 
 # Where the list separator is a semicolon, a spreadsheet starts a new cell there too, even inside quotation marks.
 _START = r"(^|[;\t\r\n])"
-_FORMULA = r"""(?=['"\s]*[=+\-@＝＋－＠])"""
+# A long run of blanks is guarded whatever follows it, since looking to its end from each would take for ever.
+_FORMULA = r"""(?=['"\s]{0,40}+['"\s=+\-@＝＋－＠])"""
 _DANGEROUS, _GUARDED = re.compile(_START + _FORMULA), re.compile(f"{_START}'{_FORMULA}")
 
 
@@ -110,5 +111,5 @@ def _as_text(value: Any) -> str:
 def _explaining(name: str) -> Iterator[None]:
     try:
         yield
-    except (*DAMAGE, KeyError, IndexError, TypeError, AttributeError, SyntaxError, OverflowError) as error:
+    except (*DAMAGE, OSError, KeyError, IndexError, TypeError, AttributeError, SyntaxError, OverflowError) as error:
         raise FormatError(f"{name} is damaged, or is not an Excel workbook ({error}).") from error

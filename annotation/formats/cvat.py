@@ -113,8 +113,7 @@ def _elements(photo: PhotoRecord) -> Iterator[str]:
         for ring in rings:
             points = ";".join([f"{x},{y}" for x, y in ring.tolist()])
             yield _element("polygon", word, region.score, f' occluded="0" points="{points}" z_order="0"{group}')
-    outlined = {region.outline.word for region in photo.regions if region.score is None}
-    yield from (_element("tag", word, None) for word in photo.keywords if word not in outlined)
+    yield from (_element("tag", word, None) for word in photo.undrawn)
     yield from (_element("tag", word, score) for word, score in photo.suggestions.items())
 
 

@@ -11,7 +11,7 @@ from PIL.ExifTags import Base
 
 from annotation.formats.dates import first_date
 from annotation.formats.packet import MAX_BYTES, Packet
-from annotation.formats.records import Details, FormatError
+from annotation.formats.records import MAX_TAGS, Details, FormatError
 from annotation.lexicon.words import BadWordError, clean_word, split_words
 from indexing.photos.decode import BadPhotoError
 from indexing.photos.files import RAW_SUFFIXES, SUFFIXES
@@ -52,7 +52,9 @@ def embedded_in(header: Header) -> tuple[list[str], Details]:
     )
     shutter = Details(taken=first_date(_text(header.exif.get(Base.DateTimeOriginal))))
     details = shutter.over(packet.details.over(details) if packet else details)
-    return list(words), replace(details, caption="") if _CAMERA_CAPTION.fullmatch(details.caption) else details
+    if _CAMERA_CAPTION.fullmatch(details.caption):
+        details = replace(details, caption="")
+    return list(words)[:MAX_TAGS], details
 
 
 def without_file_names(keywords: list[str]) -> list[str]:

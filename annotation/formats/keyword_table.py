@@ -40,14 +40,15 @@ def read_table(file: LabelFile) -> bool:
     return bool(layouts)
 
 
-def write_table(photos: Iterable[PhotoRecord], export: Export) -> Iterator[PhotoRecord]:
+def write_table(photos: Iterable[PhotoRecord], export: Export, only_undrawn: bool = False) -> Iterator[PhotoRecord]:
     """Passes each photo on once its row is written, so that the table can go beside any other format."""
     with csv_writer(export.path("keywords.csv"), _HEADER) as write:
         for photo in photos:
             said = photo.details
             details = [said.title, said.caption, said.identifier, said.taken or "", said.rights]
             suggested = join_words([f"{word} ({score:.3f})" for word, score in photo.suggestions.items()])
-            write([photo.name, join_words(photo.keywords), join_words(photo.absent), *details, suggested])
+            keywords = photo.undrawn if only_undrawn else photo.keywords
+            write([photo.name, join_words(keywords), join_words(photo.absent), *details, suggested])
             yield photo
 
 

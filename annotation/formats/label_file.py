@@ -12,7 +12,7 @@ from annotation.formats.figures import Figure
 from annotation.formats.finder import Matches
 from annotation.formats.markup import Element, parse_xml
 from annotation.formats.reading import Drawing, Reading
-from annotation.formats.records import FormatError, PhotoRecord, Size, Skipped
+from annotation.formats.records import MAX_TAGS, FormatError, PhotoRecord, Size, Skipped, storable
 from annotation.formats.text import read_text
 from annotation.lexicon.words import BadWordError, clean_word
 from indexing.errors import AnnorError
@@ -88,14 +88,14 @@ class LabelFile:
             cause = f"it could be {' or '.join(photo.name for photo in matches[:5])}; give its full name"
         else:
             cause = "there is no such photo"
-            self.reading.found.missing.append(_storable(name))
+            self.reading.found.missing.append(storable(name))
         self.skip(name or where, f"{where}: {cause}.")
 
     def skip(self, name: str, reason: str) -> None:
-        self.reading.found.skipped.append(Skipped(_storable(name), _storable(reason)))
+        self.reading.found.skipped.append(Skipped(name, reason))
 
     def at(self, photo: PhotoRecord, place: str) -> "LabelFile":
-        self._photo, self._where = photo, _storable(f"{self.name}, {place}")
+        self._photo, self._where = photo, f"{self.name}, {place}"
         return self
 
     def __enter__(self) -> None:
@@ -114,7 +114,7 @@ class LabelFile:
         word, photo = _clean(str(label)), self._photo
         if word in _NOT_THINGS:
             return word
-        photo.said[self.name].add(word)
+        self._say(word)
         if word not in photo.keywords:
             photo.keywords.append(word)
             if partial:
@@ -124,9 +124,14 @@ class LabelFile:
         return word
 
     def deny(self, label: str) -> None:
-        if (word := _clean(label)) not in self._photo.absent:
+        self._say(word := _clean(label))
+        if word not in self._photo.absent:
             self._photo.absent.append(word)
-        self._photo.said[self.name].add(word)
+
+    def _say(self, word: str) -> None:
+        if word not in (said := self._photo.said[self.name]) and len(said) >= MAX_TAGS:
+            raise BadWordError(f"A file gives a photo at most {MAX_TAGS:,} tags.")
+        said.add(word)
 
     def draw(self, word: str, figure: Figure, frame: Size | None = None, group: Hashable = None) -> None:
         """Figures with the same word and `group` are the parts of one object. Boxes stay apart."""
@@ -144,7 +149,7 @@ class LabelFile:
             self.reading.drawings.append(drawing)
 
     def leave_out(self, kind: str) -> None:
-        self.unsupported[self._photo.name, _storable(kind[:40])] += 1
+        self.unsupported[self._photo.name, storable(kind[:40])] += 1
 
 
 def explain(error: BaseException) -> str:
@@ -162,8 +167,3 @@ def frame_of(width: Any, height: Any) -> Size | None:
     except (TypeError, ValueError, OverflowError):
         return None
     return size if min(size) > 0 else None
-
-
-def _storable(text: str) -> str:
-    """JSON can spell half a surrogate pair, which can be neither printed nor stored."""
-    return text.encode(errors="replace").decode()

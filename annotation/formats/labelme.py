@@ -43,8 +43,7 @@ def read_labelme(file: LabelFile) -> bool:
 def write_labelme(photos: Iterable[PhotoRecord], export: Export) -> None:
     for photo in photos:
         width, height = size_of(photo)
-        outlined = {region.outline.word for region in photo.regions if region.score is None}
-        flags = dict.fromkeys(photo.absent, False) | {word: True for word in photo.keywords if word not in outlined}
+        flags = dict.fromkeys(photo.absent, False) | dict.fromkeys(photo.undrawn, True)
         data = {
             "version": "5.4.1",
             "flags": flags,

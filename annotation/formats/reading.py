@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+import shapely
+
 from annotation.formats.embedded import embedded_in
 from annotation.formats.figures import Figure, build
 from annotation.formats.finder import Finder, folders_above
@@ -90,23 +92,26 @@ class Reading:
         if len(self.drawings) < least:
             return
         drawings, self.drawings = self.drawings, []
-        for drawing, shape in zip(drawings, build([drawing.figures for drawing in drawings]), strict=True):
+        shapes = build([drawing.figures for drawing in drawings])
+        packed = iter(shapely.to_wkb([each for each in shapes if not isinstance(each, BadGeometryError)]))
+        for drawing, shape in zip(drawings, shapes, strict=True):
             if isinstance(shape, BadGeometryError):
                 self.found.skipped.append(Skipped(drawing.photo.name, f"{drawing.where}: {shape}"))
             else:
                 box = len(drawing.figures) == 1 and drawing.figures[0].kind == "box"
-                self._keep(drawing, Outline(drawing.word, shape, box))
+                held = drawing.word, next(packed), box
+                self._keep(drawing, RegionRecord(held, drawing.file, drawing.where, drawing.frame))
 
-    def _keep(self, drawing: Drawing, outline: Outline) -> None:
+    def _keep(self, drawing: Drawing, region: RegionRecord) -> None:
         regions = drawing.photo.regions
         # Tools export the same work in several forms, side by side.
         if regions and regions[0].file != drawing.file:
             if self._earlier_of != (drawing.photo.name, drawing.file):
                 self._earlier_of = drawing.photo.name, drawing.file
                 self._earlier = {_likeness(each.outline) for each in regions if each.file != drawing.file}
-            if _likeness(outline) in self._earlier:
+            if _likeness(region.outline) in self._earlier:
                 return
-        regions.append(RegionRecord(outline, drawing.file, drawing.where, drawing.frame))
+        regions.append(region)
         for figure in drawing.figures:
             self.found.shapes[figure.kind] += 1
 

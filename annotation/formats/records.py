@@ -16,9 +16,37 @@ if TYPE_CHECKING:  # The command line imports this module before it lets NumPy l
 Progress = Callable[[int, int], object]
 Size = tuple[int, int]
 
+# What one file may say of one photo.
+MAX_TAGS = 1000
+# Those in which Windows writes the names in a zip, without saying which.
+CODE_PAGES = {
+    "cp437": "English (US)",
+    "cp850": "Western European",
+    "cp852": "Central European",
+    "cp775": "Baltic",
+    "cp866": "Cyrillic",
+    "cp737": "Greek",
+    "cp857": "Turkish",
+    "cp862": "Hebrew",
+    "cp720": "Arabic",
+    "cp874": "Thai",
+    "cp932": "Japanese (Shift-JIS)",
+    "cp936": "Simplified Chinese (GBK)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp949": "Korean",
+}
+
+
+def storable(text: str) -> str:
+    """For text that a report quotes. No database takes half a surrogate pair, and PostgreSQL takes no NUL."""
+    return text.encode(errors="replace").decode().replace("\0", "?")
+
 
 class FormatError(AnnorError):
     """A file cannot be read, or written, at all."""
+
+    def __str__(self) -> str:
+        return storable(super().__str__())
 
 
 class AmbiguousColumnError(FormatError):
@@ -26,15 +54,19 @@ class AmbiguousColumnError(FormatError):
 
     def __init__(self, message: str, choices: list[str]) -> None:
         super().__init__(message)
-        self.choices = choices
+        self.choices = [*map(storable, choices)]
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """With `folder_names`, the folders that a photo lies in are keywords. `keyword_column` is a table's heading."""
+    """With `folder_names`, the folders that a photo lies in are keywords. `keyword_column` is a table's heading.
+
+    `code_page` is that of the names in a zip.
+    """
 
     folder_names: bool = False
     keyword_column: str | None = None
+    code_page: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,19 +74,34 @@ class Skipped:
     file: str
     reason: str
 
+    def __post_init__(self) -> None:
+        vars(self).update(file=storable(self.file), reason=storable(self.reason))
+
 
 @dataclass(frozen=True, slots=True)
 class RegionRecord:
     """`where` is its place in the label `file`, and `frame` the width and height that the file gives its photo.
 
     A writer needs none of those. A `score` marks a suggestion, which writers mark and readers never give.
+    Readers hold an outline as its word, its shape in WKB and whether it is a box, in a third of the memory.
     """
 
-    outline: "Outline"
+    held: "Outline | tuple[str, bytes, bool]"
     file: str = ""
     where: str = ""
     frame: Size | None = None
     score: float | None = None
+
+    @property
+    def outline(self) -> "Outline":
+        if not isinstance(self.held, tuple):
+            return self.held
+        import shapely
+
+        from annotation.regions.answers import Outline
+
+        word, shape, box = self.held
+        return Outline(word, shapely.from_wkb(shape), box)
 
 
 @dataclass(frozen=True)
@@ -99,6 +146,12 @@ class PhotoRecord:
     def complete_keywords(self) -> list[str]:
         """The keywords from label files that cover their photos."""
         return [word for word in self.keywords if word not in self.partial]
+
+    @property
+    def undrawn(self) -> list[str]:
+        """The keywords of which people have drawn no region."""
+        drawn = {region.outline.word for region in self.regions if region.score is None}
+        return [word for word in self.keywords if word not in drawn]
 
 
 @dataclass

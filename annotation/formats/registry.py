@@ -6,6 +6,8 @@ from contextlib import closing, contextmanager
 from operator import length_hint
 from pathlib import Path
 
+import numpy as np
+
 from annotation.formats.coco import read_coco, write_coco
 from annotation.formats.cvat import read_cvat, write_cvat
 from annotation.formats.finder import is_label_folder
@@ -81,6 +83,7 @@ def _without_collecting() -> Iterator[None]:
 
 
 @_without_collecting()
+@np.errstate(all="ignore")  # A shape with an infinite number is reported by its place.
 def read_collection(path: Path, options: ReadOptions | None = None, progress: Progress | None = None) -> Collection:
     """A folder with every label file in it, one label file with the photos that it lists, or one photo.
 
@@ -132,7 +135,9 @@ def write_collection(
         if any(folder.iterdir()):
             raise FormatError(f"{printable(folder)} is not empty. Export into a new or empty folder.")
         with closing(export):
-            writer.write(write_table(placed(), export) if writer.table else placed(), export)
+            # A region that is taken out of the file must take its tag with it, so the table does not repeat that.
+            read_back = any(kind == format for kind, _, _ in READERS)
+            writer.write(write_table(placed(), export, read_back) if writer.table else placed(), export)
     except OSError as error:
         raise FormatError(f"{printable(error.filename or folder)} cannot be written: {error.strerror}.") from error
     written.losses = export.losses

@@ -22,6 +22,7 @@ def read_text(path: Path, name: str = "", limit: int = MAX_BYTES) -> str:
     read = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     text, encoding = read.unicode_markup or "", read.original_encoding or "utf-8"
     # Any bytes pass for Windows-1252, but other scripts come out as runs of accents that no Western word has.
-    if not encoding.startswith("utf") and (encoding != "windows-1252" or re.search(r"[^\0-\x7f]{4}", text)):
+    foreign = not encoding.startswith("utf") and (encoding != "windows-1252" or re.search(r"[^\0-\x7f]{4}", text))
+    if foreign or read.contains_replacement_characters:
         raise FormatError(f"{name} is not in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return text

@@ -75,7 +75,7 @@ class Importing(Handler):
             report = import_photos(
                 opened.collection, dataset, not row.partial, progress, parts, row.in_place, opened.known
             )
-        transfers.record(row, report=transfers.shortened(asdict(report)))
+        transfers.record(row, report=transfers.shortened(asdict(report) | {"dataset_id": dataset.pk}))
         transfers.delete_files(row)
         row.pieces.all().delete()
 
@@ -83,5 +83,5 @@ class Importing(Handler):
 def _open(row: Import, scratch: Path, progress: Progress) -> Opened:
     # Loose files lie in a folder of this name, which is then the dataset's by default.
     path = Path(row.path) if row.path else uploads.assemble(row, scratch / "Imported", progress)
-    options = ReadOptions(row.folder_names, row.keyword_column or None)
+    options = ReadOptions(row.folder_names, row.keyword_column or None, row.code_page or None)
     return open_import(path, row.dataset, options, scratch, progress)

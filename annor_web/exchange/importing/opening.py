@@ -9,7 +9,7 @@ from annor_web.exchange.importing.datasets import clean_name, find_dataset
 from annor_web.exchange.scratch import fetch_original
 from annor_web.exchange.steps import Progress, unwatched
 from annor_web.library.models import Dataset, Photo
-from annotation.formats.archive import garbled_names, unpack
+from annotation.formats.archive import legacy_name, unpack
 from annotation.formats.finder import is_label_folder, loose
 from annotation.formats.records import Collection, ReadOptions, Skipped
 from annotation.formats.registry import read_collection
@@ -20,11 +20,15 @@ from indexing.photos.files import is_photo_name, printable, walk
 
 @dataclass(frozen=True)
 class Opened:
-    """`dataset` is a name. `known` gives, by path, the photos that the dataset had and that came without files."""
+    """`dataset` is a name. `known` gives, by path, the photos that the dataset had and that came without files.
+
+    `legacy_name` is one of a zip's names, if they are in a code page that it does not state.
+    """
 
     collection: Collection
     dataset: str
     known: dict[Path, Photo] = field(default_factory=dict)
+    legacy_name: str = ""
 
 
 def is_zip(path: Path) -> bool:
@@ -43,7 +47,7 @@ def open_import(
     shown, archive = printable(path.name or path), path if is_zip(path) else None
     name = clean_name(dataset or printable(_default_name(path))[:100].strip() or "Imported")
     if archive:
-        left_out = unpack(archive, scratch / "unpacked", partial(progress, "Unpacking"))
+        left_out = unpack(archive, scratch / "unpacked", partial(progress, "Unpacking"), options.code_page)
         path = unwrapped(scratch / "unpacked")
     opened = Opened(read_collection(path, options, partial(progress, "Reading")), name)
     if _folder_of(path).parent == scratch:  # Loose files, in a folder of our own making.
@@ -51,7 +55,8 @@ def open_import(
     if not opened.collection.photos and (existing := find_dataset(name)):
         opened = _beside_photos(path, opened, existing, options, scratch / "together", progress)
     if archive:
-        opened.collection.skipped[:0] = left_out + garbled_names(archive, opened.collection.missing)
+        opened.collection.skipped[:0] = left_out
+        opened = replace(opened, legacy_name=legacy_name(archive, options.code_page))
     if not opened.collection.photos and not opened.collection.skipped:
         raise AnnorError(f"{shown} has no photos, and no labels for those in a dataset “{name}”.")
     return opened

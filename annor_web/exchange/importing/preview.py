@@ -29,6 +29,7 @@ def preview(opened: Opened) -> dict[str, Any]:
         "words": [{"tag": word, "photos": count} for word, count in words.most_common()],
         "replaces": sources.replacing,
         "namesakes": sources.namesakes,
+        "legacy_name": opened.legacy_name,
         "missing": found.missing,
         "skipped": [asdict(each) for each in found.skipped],
         "passed_over": found.passed_over,

@@ -26,6 +26,7 @@ class Sources:
         self._here = {bare(record.name) for record in collection.photos}
         self._troubled = {bare(each.file) for each in collection.skipped}
         self._earlier = _photos_by_file(dataset) if dataset and collection.formats else {}
+        self._renamed = _renamed_folders(self._earlier, collection)
         named = defaultdict(list)
         for file, photos in self._earlier.items():
             if not photos.isdisjoint(self._here):
@@ -57,7 +58,8 @@ class Sources:
         for file in files:
             before, photos = file.rpartition(_NUMBERED)[2], self._earlier[file]
             same_place = f"/{path}".endswith(f"/{before}") or f"/{before}".endswith(f"/{path}")
-            if not (same_place or self._labels_only):
+            renamed = _top(file) in self._renamed and before.partition("/")[2] == path.partition("/")[2]
+            if not (same_place or renamed or self._labels_only):
                 continue
             # Many folders are called "photos", and a zip may have none, so the photos must be the same too.
             if self._may_be_meant(file) or ("/" in path and "/" in before and self._here <= photos):
@@ -80,6 +82,27 @@ class Sources:
 
 def bare(name: str) -> str:
     return name.rpartition("/")[2]
+
+
+def _top(file: str) -> str:
+    return file.rpartition(_NUMBERED)[2].partition("/")[0]
+
+
+def _renamed_folders(earlier: dict[str, set[str]], collection: Collection) -> set[str]:
+    """The earlier folders that this one may be under a new name: most of the labelled photos of each are the other's.
+
+    One file's photos would not show it, since albums that share a photo each have a sidecar for it.
+    """
+    folders = defaultdict(set)
+    for file, photos in earlier.items():
+        folders[_top(file)] |= photos
+    here = {bare(record.name) for record in collection.photos}
+    labelled = {bare(record.name) for record in collection.photos if any(record.said.values())}
+    return {
+        folder
+        for folder, photos in folders.items()
+        if 2 * len(photos & here) > len(photos) and 2 * len(photos & labelled) >= len(labelled)
+    }
 
 
 def _photos_by_file(dataset: Dataset) -> dict[str, set[str]]:

@@ -59,6 +59,7 @@ class Migration(migrations.Migration):
                 ("in_place", models.BooleanField(default=False)),
                 ("folder_names", models.BooleanField(default=False)),
                 ("keyword_column", models.TextField(default="")),
+                ("code_page", models.CharField(default="", max_length=10)),
                 ("confirmed", models.BooleanField(default=False)),
                 ("preview", models.JSONField(null=True)),
                 ("question", models.TextField(default="")),

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import shutil
 import zipfile
 from datetime import timedelta
@@ -275,12 +276,48 @@ def test_repeating_an_import_does_not_confuse_a_table_with_its_subfolders(bring)
 
 
 def test_a_table_that_could_correct_either_of_two_withdraws_nothing_and_says_so(admin, bring):
-    bring(folder_of("anna/", cat="pet"), dataset="set")
-    row = bring(folder_of("ben/", cat="tabby"), dataset="set", start=False)
+    bring(folder_of("best/", cat="pet"), dataset="set")
+    every = folder_of("all/", cat="tabby", coffee="drink", rocket="sky")
+    row = bring(every, dataset="set", start=False)
     assert b"not taken for a correction" in admin.get(f"/exchange/imports/{row['id']}").content
-    bring(folder_of("ben/", cat="tabby"), dataset="set")
+    bring(every, dataset="set")
+    bring(folder_of("other/", cat="paw", astronaut="suit", motorcycle="wheel"), dataset="set")
+    Label.objects.filter(word="pet").delete()
     report = bring({"keywords.csv": "file,keywords\ncat.jpg,fur"}, dataset="set")["report"]
-    assert (report["namesakes"], [word for _, word in tags()]) == (["keywords.csv"], ["fur", "pet", "tabby"])
+    said = [word for name, word in tags() if name == "cat.jpg"]
+    assert (report["namesakes"], said) == (["keywords.csv"], ["fur", "paw", "tabby"])
+
+
+def test_a_corrected_file_in_a_renamed_folder_replaces_its_tags_and_regions(bring):
+    for folder, words in (("set", ("eer", "eye")), ("set v2", ("ear", "eye")), ("final", ("ear",))):
+        row = bring({f"{folder}/cat.jpg": jpeg("cat"), f"{folder}/annotations/a.json": coco(*words)}, dataset="set")
+    assert (row["preview"]["replaces"], row["report"]["withdrawn"]) == (["annotations/a.json"], 1)
+    assert (tags(), Region.objects.get(withdrawn=None).word) == ([("cat.jpg", "ear")], "ear")
+
+
+def test_albums_that_share_a_photo_keep_the_keywords_of_both_sidecars(bring):
+    for album, other in (("trip", "coffee"), ("garden", "rocket")):
+        sidecar = XMP.replace(b"Whiskers", album.encode())
+        files = {f"{album}/{subject}.jpg": jpeg(subject) for subject in ("cat", other)}
+        bring(files | {f"{name}.xmp": sidecar for name in files}, dataset="set")
+    assert [word for name, word in tags() if name == "cat.jpg"] == ["garden", "trip"]
+
+
+def test_a_region_taken_out_of_an_export_takes_its_tag_with_it(admin, bring, take):
+    bring({"cat.jpg": jpeg("cat"), "a.json": coco("ear", "eye"), "keywords.csv": "file,keywords\ncat.jpg,pet"})
+    _, exported = take(admin, "coco")
+    files = {name: exported.read(name) for name in exported.namelist()}
+    bring(files, dataset="copy")
+    bring(files | {"instances.json": coco("ear")}, dataset="copy")
+    assert {*in_force().filter(photo__dataset__name="copy").values_list("word", flat=True)} == {"ear", "pet"}
+
+
+def test_the_report_opens_its_dataset_even_once_that_is_renamed(admin, bring):
+    row = bring({"cat.jpg": jpeg("cat")}, dataset="set")
+    Dataset.objects.update(name="Cats")
+    Dataset.objects.create(name="set", owner=admin.user)
+    link = re.search(r'href="([^"]+)">Open the dataset', admin.get(f"/exchange/imports/{row['id']}").text)[1]
+    assert "Drop to add to Cats" in admin.get(link).text
 
 
 def test_a_row_that_is_removed_is_withdrawn_and_one_that_is_broken_is_not(bring):
@@ -302,15 +339,15 @@ def test_the_photos_own_metadata_never_undoes_a_tables_corrections(admin, bring)
     assert (Photo.objects.get().title, [word for _, word in tags()]) == ("Mine", ["ear", "pet"])
 
 
-@pytest.mark.parametrize(
-    ("name", "code_page", "reported"),
-    [("北京", "gbk", True), ("猫", "shift_jis", True), ("größe", "cp437", False), ("créée", "cp437", False)],
-)
-def test_zip_names_in_a_local_code_page_are_reported_by_cause(bring, name, code_page, reported):
-    stand_in = "M" * len(name.encode(code_page)) + ".jpg"
-    data = zipped({stand_in: jpeg("cat"), "keywords.csv": f"file,keywords\n{name}.jpg,pet"})
-    found = bring({"a.zip": data.replace(stand_in.encode(), f"{name}.jpg".encode(code_page))}, start=False)["preview"]
-    assert ["local code page" in each["reason"] for each in found["skipped"][:1]] == [True] * reported
+@pytest.mark.parametrize(("name", "code_page"), [("北京", "cp936"), ("表", "cp932"), ("größe", "cp437")])
+def test_a_zips_names_in_a_local_code_page_are_shown_and_can_be_put_right(admin, bring, name, code_page):
+    raw = f"{name}.jpg".encode(code_page)
+    data = zipped({"M" * len(raw): jpeg("cat"), "keywords.csv": f"file,keywords\n{name}.jpg,pet"})
+    row = bring({"a.zip": data.replace(b"M" * len(raw), raw)}, start=False)
+    assert f"If “{raw.decode('cp437')}” looks wrong" in admin.get(f"/exchange/imports/{row['id']}").text
+    admin.call("post", f"/imports/{row['id']}/start", code_page=code_page)
+    runner.drain()
+    assert tags() == [(f"{name}.jpg", "pet")]
 
 
 @pytest.mark.parametrize("in_place", [False, True])

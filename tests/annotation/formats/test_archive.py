@@ -57,9 +57,16 @@ def test_a_zip_or_workbook_past_a_limit_is_refused_before_it_is_unpacked(tmp_pat
     assert files(tmp_path) == ["a.xlsx"]
 
 
-@pytest.mark.parametrize(("name", "code_page"), [("北京", "gbk"), ("カメ", "shift_jis"), ("кошка", "cp866")])
-def test_garbled_names_are_reported_even_with_no_label_file(tmp_path, name, code_page):
-    raw = name.encode(code_page)
-    path = pack(tmp_path / "a.zip", {f"{'M' * len(raw)}.jpg": ""})
-    path.write_bytes(path.read_bytes().replace(b"M" * len(raw), raw))
-    assert [each.file for each in archive.garbled_names(path, [])] == ["a.zip"]
+def test_a_code_page_that_does_not_fit_is_named(tmp_path):
+    path = pack(tmp_path / "a.zip", {"MMMMM.jpg": ""})
+    path.write_bytes(path.read_bytes().replace(b"MMMMM", "кошка".encode("cp866")))
+    assert archive.legacy_name(path, "cp866") == "кошка.jpg"
+    with pytest.raises(FormatError, match="not in the code page cp936"):
+        unpack(path, tmp_path / "out", code_page="cp936")
+
+
+def test_a_zip_that_has_lost_its_start_is_refused(tmp_path):
+    path = pack(tmp_path / "a.zip", {"a.jpg": "first"})
+    path.write_bytes(path.read_bytes()[10:])
+    with pytest.raises(FormatError, match="cut off"):
+        unpack(path, tmp_path / "out")

@@ -200,3 +200,13 @@ def test_a_voc_mask_takes_the_place_of_its_box(tmp_path, mode):
     for found in (read(tmp_path, files, ["JPEGImages/a.jpg"]), read_collection(tmp_path / "Annotations/a.xml")):
         assert regions(found) == [("dog", True, (0, 0, 9, 9)), ("cat", False, (10, 10, 50, 50))]
         assert (len(found.photos), found.skipped, found.passed_over) == (1, [], [])
+
+
+def test_a_report_quotes_no_character_that_a_database_refuses(tmp_path):
+    found = read(tmp_path, {"a.json": labelme(("cat", "a\0\ud800", [], {})), "c.json": labelme(path="c\0\ud800.jpg")})
+    assert (found.unsupported, found.missing, found.skipped[0].file) == ({"a??": 1}, ["c??.jpg"], "c??.jpg")
+
+
+def test_tags_past_the_limit_are_reported(tmp_path):
+    found = read(tmp_path, {"a.json": labelme() | {"flags": dict.fromkeys(range(1001), True)}})
+    assert (len(found.words), reasons(found)) == (1000, "a.json, flag “1000”: A file gives a photo at most 1,000 tags.")
