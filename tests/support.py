@@ -111,6 +111,14 @@ class Api(requests.Session):
         return wait_for(lambda: (found := self.get(f"/photos/{photo}").json())["status"] != "waiting" and found)
 
 
+def submit_form(url, **fields):
+    """As a browser would, and gives the page that it leads to."""
+    with requests.Session() as session:
+        session.trust_env = False
+        token = session.get(url, timeout=60).cookies["annor_csrf"]
+        return session.post(url, fields | {"csrfmiddlewaretoken": token}, timeout=60)
+
+
 def find_chromium():
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None)

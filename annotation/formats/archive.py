@@ -57,6 +57,7 @@ def open_zip(
     """A zip that is within the limits by the sizes that it declares, beyond which `zipfile` does not read."""
     try:
         archive = zipfile.ZipFile(path, metadata_encoding=code_page)
+        check_offsets(archive)
     except (OSError, *DAMAGE) as error:
         if code_page and isinstance(error, UnicodeDecodeError):
             raise FormatError(f"The names in {name} are not in the code page {code_page}.") from error
@@ -65,8 +66,6 @@ def open_zip(
         entries = archive.infolist()
         size = sum(entry.file_size for entry in entries)
         unpacks = f"{name} unpacks to {size // 10**6:,} MB, over the limit of"
-        if any(not 0 <= entry.header_offset < archive.start_dir for entry in entries):
-            raise FormatError(f"{name} is cut off, or its list of files is damaged.")
         if len(entries) > MAX_FILES:
             raise FormatError(f"{name} has {len(entries):,} files, over the limit of {MAX_FILES:,}.")
         if size > max_bytes:
@@ -79,6 +78,13 @@ def open_zip(
         if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
             raise FormatError(f"{name} is packed by an unusual method. Unpack it yourself, and import the folder.")
         yield archive
+
+
+def check_offsets(archive: zipfile.ZipFile) -> None:
+    """`zipfile` would seek to whatever place an entry gives, and fail as if the disk had."""
+    if any(not 0 <= entry.header_offset < archive.start_dir for entry in archive.infolist()):
+        archive.close()
+        raise zipfile.BadZipFile("its list of files points outside it")
 
 
 def _extract(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str, folder: Path) -> str | None:

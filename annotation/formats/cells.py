@@ -18,6 +18,9 @@ from indexing.photos.files import is_photo_name
 
 MAX_XLSX_BYTES = 1_000_000_000
 MAX_XLSX_CELLS = 20_000_000
+# What programs, and then people too, put in a cell that has no value.
+MISSING = {"", "n/a", "#n/a", "nan", "null"}
+BLANKS = MISSING | {"-"}
 
 # Where the list separator is a semicolon, a spreadsheet starts a new cell there too, even inside quotation marks.
 _START = r"(^|[;\t\r\n])"

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-import numpy as np
+import shapely
 
 from annotation.formats import figures
 from annotation.formats.figures import Figure
@@ -13,10 +13,9 @@ from annotation.formats.label_file import SUGGESTED, LabelFile, frame_of
 from annotation.formats.markup import Element, escape, stream_xml
 from annotation.formats.records import FormatError, PhotoRecord
 from annotation.formats.rings import part_rings
+from annotation.formats.rle import read_rle
 from annotation.formats.writing import Export, size_of
-from annotation.regions.geometry import BadGeometryError
 
-_KINDS = {"polyline": "line", "points": "point"}
 _SCORE = (
     f"<attributes><attribute><name>{SUGGESTED}</name><mutable>False</mutable><input_type>text</input_type>"
     "<default_value></default_value><values></values></attribute></attributes>"
@@ -92,13 +91,11 @@ def _figure(shape: Element) -> Figure:
         x, y, x_radius, y_radius = (float(values[key]) for key in ("cx", "cy", "rx", "ry"))
         return figures.ellipse(x, y, x_radius, y_radius, degrees)
     if kind != "mask":
-        return Figure(_KINDS.get(kind, str(kind)))
+        return Figure(str(kind))
     left, top, width, height = (int(float(values[key])) for key in ("left", "top", "width", "height"))
-    figures.check_mask_size(width, height)
-    runs = [int(run) for run in values["rle"].split(",")]
-    if min(runs) < 0 or sum(runs) != width * height:
-        raise BadGeometryError(f"The mask's runs do not add up to its size, {width} × {height}.")
-    return figures.mask(np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(height, width), left, top)
+    # Its runs go along the rows, where COCO's go down the columns.
+    swapped = read_rle([int(run) for run in values["rle"].split(",")], height, width)
+    return Figure("mask", shape=shapely.transform(swapped, lambda points: points[:, ::-1] + (left, top)))
 
 
 def _elements(photo: PhotoRecord) -> Iterator[str]:

@@ -88,6 +88,8 @@ def mask(pixels: np.ndarray, left: int = 0, top: int = 0) -> Figure:
 
 
 def check_mask_size(width: int, height: int) -> None:
+    if min(width, height) < 1:
+        raise BadGeometryError("The mask is empty.")
     if width * height > MAX_PIXELS:
         raise BadGeometryError(f"The mask is over the limit of {MAX_PIXELS // 10**6} megapixels.")
 

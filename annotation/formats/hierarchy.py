@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from annotation.formats.cells import Row, text_rows, xlsx_sheets
+from annotation.formats.cells import BLANKS, Row, text_rows, xlsx_sheets
 from annotation.formats.headings import is_keywords, is_never_keywords, plain
 from annotation.formats.records import FormatError
 from annotation.formats.table_layout import HEADER_WITHIN, cell
@@ -22,7 +22,7 @@ _LEVEL = re.compile(r"(top|main)?(level|lvl|l|tier|ebene|niveau)\d*|(main|top|(s
 _PATH = re.compile(r"(full|keyword|tag)?(path|hierarchy)s?|hierarchical(subject|keyword)s?")
 # Lightroom's, digiKam's and people's own. A bare slash counts only where no other is used, for "b/w" is one word.
 _SEPARATORS = (re.compile(r"\||-?>+|[›»→\\]|::| / "), re.compile("/"))
-_BLANKS = {"-", "n/a", "#n/a", "null", "none", "nan"}
+_BLANKS = BLANKS | {"none"}
 
 Line = tuple[int, list[str]]
 
@@ -34,7 +34,7 @@ def read_hierarchy(path: Path, name: str) -> dict[str, str]:
     parents, lines = dict[str, str](), dict[str, int]()
     for line, cells in (each for rows in _sheets(path, name) for each in _lineages(rows, name)):
         try:
-            words = [clean_word(each) for each in cells if each.strip() and each.strip().lower() not in _BLANKS]
+            words = [clean_word(each) for each in cells if each.strip().lower() not in _BLANKS]
         except BadWordError as error:
             raise FormatError(f"{name}, line {line}: {error}") from error
         for parent, word in pairwise(word for word, _ in groupby(words)):  # A short branch may repeat its last word.

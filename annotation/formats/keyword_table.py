@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from itertools import islice
 
-from annotation.formats.cells import Row, csv_writer, text_rows, xlsx_sheets
+from annotation.formats.cells import BLANKS, MISSING, Row, csv_writer, text_rows, xlsx_sheets
 from annotation.formats.dates import is_day_first, parse_date
 from annotation.formats.finder import folders_above
 from annotation.formats.label_file import LabelFile
@@ -16,7 +16,6 @@ from annotation.formats.writing import Export
 from annotation.lexicon.words import BadWordError, split_words
 
 _DELIMITERS = ",;\t|"
-_BLANKS = {"", "-", "n/a", "#n/a", "nan", "null"}
 _HEADER = ["file", "keywords", "absent", "title", "caption", "identifier", "date", "rights", "suggested"]
 
 
@@ -67,7 +66,7 @@ def _split(text: str) -> list[str]:
     if text.startswith('["'):
         with suppress(ValueError, RecursionError):
             return [word for word in json.loads(text) if word != ""]
-    return split_words([text]) if text.casefold() not in _BLANKS else []
+    return split_words([text]) if text.casefold() not in BLANKS else []
 
 
 def _sheets(file: LabelFile, is_photo: IsPhoto) -> Iterable[tuple[str, list[Row]]]:
@@ -109,7 +108,8 @@ def _apply(file: LabelFile, layout: Layout, unit: str) -> None:
 
 
 def _apply_words(file: LabelFile, layout: Layout, cells: list[str], lists: list[str]) -> None:
-    denied = layout.verdict is not None and mark(cell(cells, layout.verdict) or "1") is False
+    verdict = "" if layout.verdict is None else cell(cells, layout.verdict)
+    denied = verdict.casefold() not in MISSING and mark(verdict) is False
     for word in (word for text in lists for word in _split(text)):
         with file:
             (file.deny if denied else file.tag)(word)
@@ -129,7 +129,7 @@ def _apply_details(
 ) -> None:
     texts = {detail: cell(cells, column).replace("\0", "") for detail, column in layout.details.items()}
     date, taken = texts.pop("taken", ""), None
-    if date.casefold() not in _BLANKS:
+    if date.casefold() not in BLANKS:
         with file:
             taken = parse_date(date, day_first)
     photo.stated = photo.stated.over(Details(**texts, taken=taken))

@@ -23,6 +23,7 @@ MISSHAPEN = (KeyError, IndexError, TypeError, ValueError, AttributeError, Overfl
 SUGGESTED = "annor_suggestion"
 
 _NOT_THINGS = {"__ignore__", "_background_"}
+_KINDS = {"linestrip": "line", "polyline": "line", "points": "point"}
 _clean = lru_cache(maxsize=65536)(clean_word)
 
 
@@ -138,7 +139,7 @@ class LabelFile:
         if word in _NOT_THINGS:
             self.leave_out("ignored area")
         elif not figure.rings and figure.shape is None:
-            self.leave_out(figure.kind)
+            self.leave_out(_KINDS.get(figure.kind, figure.kind))
         else:
             drawing = Drawing(self._photo, word, [figure], self.name, self._where, frame)
             if group is not None and figure.kind != "box":

@@ -18,8 +18,6 @@ from annotation.formats.rings import part_rings
 from annotation.formats.writing import Export, size_of, stem_of
 from indexing.photos.decode import explaining
 
-_KINDS = {"linestrip": "line", "points": "point"}
-
 
 def read_labelme(file: LabelFile) -> bool:
     if not (file.mentions('"shapes"') and file.mentions('"imagePath"', '"shape_type"')):
@@ -61,7 +59,7 @@ def _figure(shape: dict[str, Any]) -> Figure:
     if kind in ("polygon", "oriented_rectangle", "rotation"):
         return figures.polygon_of(points)
     if kind not in ("rectangle", "circle", "mask"):
-        return Figure(_KINDS.get(kind, kind))
+        return Figure(kind)
     xs, ys = [float(x) for x, _ in points], [float(y) for _, y in points]
     if kind == "rectangle":  # Some of labelme's offshoots give all four corners.
         return figures.box(min(xs), min(ys), max(xs), max(ys))

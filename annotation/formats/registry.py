@@ -193,7 +193,7 @@ def _read_chosen(path: Path, options: ReadOptions) -> Reading:
 
 def _read(file: LabelFile) -> bool:
     reading = file.reading
-    if file.name.lower().endswith((".json", ".xml", ".csv", ".tsv")) and not file.path.stat().st_size:
+    if file.name.lower().endswith((".json", ".xml", ".csv", ".tsv", ".xmp")) and not file.path.stat().st_size:
         raise FormatError(f"{file.name} is empty.")
     for kind, endings, read in READERS:
         try:

@@ -26,7 +26,7 @@ def read_rle(counts: Any, width: int, height: int) -> Shape:
     if len(runs) and not 0 <= runs.min() <= runs.max() <= MAX_PIXELS:
         raise BadGeometryError(_NOT_WHOLE)
     if runs.sum() != width * height:
-        raise BadGeometryError(f"The mask's runs do not add up to its size, {width} × {height}.")
+        raise BadGeometryError(f"The mask's runs do not add up to its size, {width * height:,} pixels.")
     if not runs[1::2].any():
         raise BadGeometryError("The mask is empty.")
     lengths = runs[: len(runs) // 2 * 2]

@@ -16,8 +16,6 @@ Entry = dict[str, Any]
 # A photo's name, its own attributes, and each region with its place in the file.
 Listed = tuple[str, Entry, list[tuple[str, Any]]]
 
-_KINDS = {"polyline": "line"}
-
 
 def read_via_json(file: LabelFile) -> bool:
     if not (file.mentions('"regions"') and file.mentions('"filename"')):
@@ -122,4 +120,4 @@ def _figure(shape: Entry) -> Figure:
         keys = ("cx", "cy", "r", "r") if kind == "circle" else ("cx", "cy", "rx", "ry")
         x, y, x_radius, y_radius = (float(shape[key]) for key in keys)
         return figures.ellipse(x, y, x_radius, y_radius, math.degrees(float(shape.get("theta") or 0)), kind)
-    return Figure(_KINDS.get(kind, kind))
+    return Figure(kind)

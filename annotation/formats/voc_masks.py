@@ -14,7 +14,7 @@ from annotation.formats import figures
 from annotation.formats.finder import is_label_folder
 from annotation.formats.label_file import LabelFile
 from annotation.formats.reading import Reading
-from annotation.formats.records import PhotoRecord, Size
+from annotation.formats.records import FormatError, PhotoRecord, Size
 from annotation.formats.runs import column_runs, spread
 from annotation.formats.text import read_text
 from annotation.formats.writing import Export, size_of
@@ -173,6 +173,8 @@ def _load_names(reading: Reading, files: list[str]) -> dict[Colour, str] | None:
             names = {}
             for line, usual in zip(lines, _PALETTE, strict=False):
                 match = re.fullmatch(r"(.*?):(?:(\d{1,3}), *(\d{1,3}), *(\d{1,3}))?:[^:]*:[^:]*", line)
+                if not match and line.count(":") >= 3:
+                    raise FormatError(f"{name}: “{line[:60]}” is not of the form label:red,green,blue::")
                 colour = tuple(map(int, match.groups()[1:])) if match and match[2] else usual
                 names[colour] = match[1] if match else line
             return names

@@ -1,16 +1,17 @@
 """The backup file: a zip with a manifest, `records/`, `index/` and `files/`."""
 
 import json
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from django.core.exceptions import FieldDoesNotExist, ValidationError
 from django.db import DataError, IntegrityError
 
+from annor_web.exchange.backup.records import are_known
+from annotation.formats.archive import DAMAGE, check_offsets
 from indexing.errors import AnnorError
 from indexing.photos.files import printable
 
@@ -23,7 +24,7 @@ MAX_EXPANSION = 100
 
 # What reading raises when the bytes are not what a backup wrote.
 _DAMAGE = (
-    *(BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, LookupError, TypeError, OverflowError),
+    *(*DAMAGE, RuntimeError, LookupError, TypeError, OverflowError),
     *(FieldDoesNotExist, ValidationError, DataError, IntegrityError),
 )
 
@@ -39,6 +40,10 @@ class Manifest:
     index_format: int
     deleted: list[int]
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.deleted, list) or {*map(type, self.deleted)} - {int}:
+            raise ValueError("its list of deleted photos")
+
     def write(self, archive: ZipFile) -> None:
         archive.writestr(MANIFEST, json.dumps(asdict(self), indent=1))
 
@@ -48,13 +53,14 @@ def open_backup(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
     """Whatever the block cannot make sense of is reported as damage."""
     try:
         with ZipFile(path) as archive:
+            check_offsets(archive)
             if MANIFEST not in archive.namelist():
                 raise AnnorError(f"{printable(path)} is not a backup. For a zip of photos, use `annor import`.")
             if sum(each.file_size for each in archive.infolist()) > MAX_EXPANSION * path.stat().st_size:
                 raise ValueError(f"it expands over {MAX_EXPANSION} times")
             with archive.open(MANIFEST) as file:
                 fields = json.loads(file.read(MAX_MANIFEST))
-            if fields["format"] > FORMAT:
+            if fields["format"] > FORMAT or not are_known(fields["migrations"]):
                 raise AnnorError(f"{printable(path)} was written by a newer Annor. Upgrade to restore it.")
             yield archive, Manifest(**fields)
     except _DAMAGE as error:

@@ -18,7 +18,6 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
 from annor_web.threads import batches
-from indexing.errors import AnnorError
 
 BATCH = 2000
 MAX_LINE = 10**8
@@ -48,6 +47,10 @@ def migration_state() -> list[list[str]]:
     return sorted(map(list, MigrationRecorder(connection).applied_migrations()))
 
 
+def are_known(state: list[list[str]]) -> bool:
+    return {(app, name) for app, name in state} <= MigrationExecutor(connection).loader.disk_migrations.keys()
+
+
 def dump(archive: ZipFile) -> None:
     encode = _Encoder(separators=(",", ":")).encode
     for name, model in _members(apps).items():
@@ -62,8 +65,6 @@ def dump(archive: ZipFile) -> None:
 def rewind(state: list[list[str]]) -> Apps:
     """Give an empty database the tables that it had at a migration state, and return the models of then."""
     wanted = [(app, name) for app, name in state]
-    if set(wanted) - set(MigrationExecutor(connection).loader.disk_migrations):
-        raise AnnorError("The backup was written by a newer Annor. Upgrade to restore it.")
     if state != migration_state():
         with connection.schema_editor() as editor:  # Not every migration can be run backwards.
             for model in apps.get_models():

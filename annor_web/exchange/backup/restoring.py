@@ -50,7 +50,8 @@ def restore(path: Path, progress: Progress = unwatched) -> Outcome:
     with setup_lock(), open_backup(path) as (archive, manifest):
         if User.objects.exists() or Dataset.with_bin.exists():
             raise AnnorError(f"{records_place()} has data already. Restore into an empty home or database.")
-        _verify_index(archive)
+        if has_index := manifest.index_format == INDEX_FORMAT:
+            index.verify(archive)
         probes.index()  # A wrong setting must show before the records are in.
         try:
             then = records.rewind(manifest.migrations)
@@ -64,21 +65,12 @@ def restore(path: Path, progress: Progress = unwatched) -> Outcome:
         store = store_of(generations.serving())
         store.drop()
         try:
-            if manifest.index_format == INDEX_FORMAT:
+            if has_index:
                 index.load(archive, store, partial(progress, "Restoring the index"))
                 forget(manifest.deleted)
         finally:
             queued = checks.queue_unindexed()
     return Outcome(Photo.with_bin.count(), User.objects.count(), queued, len(files.lost_originals()))
-
-
-def _verify_index(archive: ZipFile) -> None:
-    """It is loaded last, when it is too late to refuse the backup. Reading a member to its end checks it."""
-    for name in archive.namelist():
-        if name.startswith("index/"):
-            with archive.open(name) as file:
-                while file.read(2**20):
-                    pass
 
 
 @contextmanager

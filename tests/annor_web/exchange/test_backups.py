@@ -3,6 +3,7 @@ import re
 import shutil
 import threading
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ import pytest
 from django.apps import apps
 from django.core.management import call_command
 from django.db import connection
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 import annor_web.library.migrations
 from annor_web import checks
@@ -26,6 +29,7 @@ from annor_web.tagging.extras import PATCHES
 from indexing.arrays import unit
 from indexing.errors import AnnorError
 from indexing.patch_index import merge
+from tests.mutations import mutated, unzipped, zipped
 from tests.photos import jpeg
 from tests.shapes import region
 
@@ -70,12 +74,8 @@ def cat(member):
 
 def rewritten(file, change):
     """`change` takes the members by name, and edits them."""
-    with zipfile.ZipFile(file) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    change(members)
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
+    change(members := unzipped(file.read_bytes()))
+    file.write_bytes(zipped(members))
 
 
 def manifest_with(**fields):
@@ -230,6 +230,19 @@ def test_a_damaged_or_hostile_backup_leaves_the_home_empty(cat, file, move_house
         assert not list(filter(Path.is_file, settings.MEDIA_ROOT.rglob("*")))
     file.write_bytes(sound)
     assert restore(file).photos == 1
+
+
+@settings(max_examples=settings().max_examples // 6, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(data=st.data())
+def test_a_mutated_backup_is_restored_or_refused(file, move_house, data):
+    sound = (Path(__file__).parents[2] / "releases" / version("annor") / "annor.backup").read_bytes()
+    file.write_bytes(data.draw(mutated(sound)))
+    try:
+        assert restore(file).users
+    except AnnorError:
+        assert User.objects.count() == 0
+    finally:
+        move_house()
 
 
 def test_a_backup_cannot_make_the_site_serve_some_other_file(member, cat, file, move_house, tmp_path):

@@ -239,3 +239,23 @@ def test_linked_folders_are_read_once(tmp_path):
     (tmp_path / "in/linked").symlink_to("../real")
     (tmp_path / "in/circle").symlink_to(".")
     assert keywords(read_collection(tmp_path / "in")) == {f"linked/{name}": words for name, words in EXPECTED.items()}
+
+
+def test_a_missing_verdict_is_not_a_no(tmp_path):
+    (photo,) = read(tmp_path, "file,label,present\na.jpg,sky,NaN\na.jpg,sun,0\na.jpg,sea,1\n", ["a.jpg"]).photos
+    assert (photo.keywords, photo.absent) == (["sky", "sea"], ["sun"])
+
+
+def test_an_empty_sidecar_is_reported_and_says_nothing(tmp_path):
+    (tmp_path / "a.jpg.xmp").touch()
+    found = read(tmp_path, CLEAN)
+    assert ([each.reason for each in found.skipped], found.formats) == (
+        ["a.jpg.xmp is empty."],
+        {"keywords.csv": "table"},
+    )
+
+
+def test_text_that_fits_no_encoding_is_refused_and_not_patched(tmp_path):
+    (tmp_path / "words.txt").write_bytes(b"\xef\xbb\xbfsky\nsun\x81")
+    with pytest.raises(FormatError, match="Save it as UTF-8"):
+        read_vocabulary(tmp_path / "words.txt")

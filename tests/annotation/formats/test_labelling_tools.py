@@ -210,3 +210,9 @@ def test_a_report_quotes_no_character_that_a_database_refuses(tmp_path):
 def test_tags_past_the_limit_are_reported(tmp_path):
     found = read(tmp_path, {"a.json": labelme() | {"flags": dict.fromkeys(range(1001), True)}})
     assert (len(found.words), reasons(found)) == (1000, "a.json, flag “1000”: A file gives a photo at most 1,000 tags.")
+
+
+def test_a_label_maps_spoilt_line_is_not_taken_for_a_class(tmp_path):
+    mask = encode(Image.new("L", (200, 100), 1), "PNG")
+    found = read(tmp_path, {"labelmap.txt": "background:0,0,0::\ncat:128;0;0::", "SegmentationClass/a.png": mask})
+    assert (found.words, "“cat:128;0;0::” is not of the form" in reasons(found)) == ([], True)
