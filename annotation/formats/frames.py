@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from shapely.affinity import affine_transform
 
-from annotation.formats.records import PhotoRecord, RegionRecord, Skipped
+from annotation.formats.records import PhotoRecord, Size, Skipped
 from annotation.regions.answers import Outline
 from annotation.regions.geometry import BadGeometryError, Shape, fit
 from indexing.errors import AnnorError
@@ -16,16 +16,18 @@ def place_regions(record: PhotoRecord, width: int, height: int) -> tuple[list[Ou
     placed, skipped = [], []
     for region in record.regions:
         try:
-            placed.append(replace(region.outline, shape=fit(_upright(region, record, width, height), width, height)))
+            outline = region.outline
+            shape = _upright(outline.shape, region.frame, record, width, height)
+            placed.append(replace(outline, shape=fit(shape, width, height)))
         except AnnorError as error:
             skipped.append(Skipped(record.name, f"{region.where}: {error}"))
     return placed, skipped
 
 
-def _upright(region: RegionRecord, record: PhotoRecord, width: int, height: int) -> Shape:
-    if region.frame is None or region.frame == (width, height):
-        return region.outline.shape
-    if region.frame == (height, width):  # Drawn on the pixels as they are stored, by a tool that ignores EXIF.
+def _upright(shape: Shape, frame: Size | None, record: PhotoRecord, width: int, height: int) -> Shape:
+    if frame is None or frame == (width, height):
+        return shape
+    if frame == (height, width):  # Drawn on the pixels as they are stored, by a tool that ignores EXIF.
         turns = {
             5: (0, 1, 1, 0, 0, 0),
             6: (0, -1, 1, 0, width, 0),
@@ -33,7 +35,5 @@ def _upright(region: RegionRecord, record: PhotoRecord, width: int, height: int)
             8: (0, 1, -1, 0, 0, height),
         }
         if turn := turns.get(read_header(record.path).orientation):
-            return affine_transform(region.outline.shape, turn)
-    raise BadGeometryError(
-        f"It was drawn on a photo of {region.frame[0]} × {region.frame[1]}, but this one is {width} × {height}."
-    )
+            return affine_transform(shape, turn)
+    raise BadGeometryError(f"It was drawn on a photo of {frame[0]} × {frame[1]}, but this one is {width} × {height}.")

@@ -50,7 +50,7 @@ def _names(task: Entry) -> list[str]:
     """The photo's name as it is given, then as it may have been before an upload."""
     data = task["data"] if isinstance(task.get("data"), dict) else task
     texts = [value for value in (data.get("image"), *data.values(), task.get("file_upload")) if isinstance(value, str)]
-    paths = [re.sub(r"^.*\?d=|\?.*$", "", text) for text in texts]
+    paths = [text.rpartition("?d=")[2].partition("?")[0] for text in texts]
     path = next(filter(is_photo_name, paths), paths[0] if paths else "")
     base = unquote(path).replace("\\", "/").rpartition("/")[2]
     uploaded = re.sub(r"^[0-9a-f]{8}-", "", base)

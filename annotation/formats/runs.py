@@ -45,13 +45,17 @@ def column_runs(
 def trace(marks: np.ndarray, height: int) -> Shape | None:
     """The outline of the runs that start and end, in turn, at `marks`.
 
-    None leaves the harder masks to `from_mask`: a run that goes on into the next column, or pixels that meet only at
-    a corner, or holes among several parts.
+    None leaves the harder masks to `from_mask`: pixels that meet only at a corner, or holes among several parts.
     """
     starts, ends = marks[::2], marks[1::2]
     columns = starts // height
-    if 2 * len(marks) > MAX_CORNERS or (ends > (columns + 1) * height).any() or (marks[1:] == marks[:-1]).any():
+    spans = (ends - 1) // height - columns + 1
+    if 4 * spans.sum() > MAX_CORNERS or (marks[1:] == marks[:-1]).any():
         return None
+    if spans.max() > 1:  # A run that goes on into the next column is cut at the foot of each.
+        columns = spread(columns, spans)
+        tops = columns[:, None] * height
+        marks = marks.reshape(-1, 2).repeat(spans, axis=0).clip(tops, tops + height).ravel()
     # Each mark is a level edge, one pixel long. It has a corner at an end that it shares with no other.
     left = marks + columns.repeat(2)
     tips = np.concatenate([left, left + (height + 1)])

@@ -65,7 +65,7 @@ class Labeller:
                 outlines, misfits = place_regions(replace(record, regions=own), photo.width, photo.height)
                 drawn = said[self._sources.of(file, record)]
                 drawn.outlines += outlines
-                drawn.answers |= dict.fromkeys((each.outline.word for each in own), True)
+                drawn.answers |= dict.fromkeys((each.word for each in outlines), True)
                 self.regions += len(outlines)
                 self.skipped += misfits
             for word in (*record.keywords, *record.absent):
