@@ -28,7 +28,8 @@ from indexing.photos.header import read_header
 
 T = TypeVar("T")
 
-_BATCH = 5_000
+# Few enough to stay in the processor's cache.
+_BATCH = 500
 
 
 @dataclass(slots=True)
