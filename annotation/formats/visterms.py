@@ -1,6 +1,8 @@
 """Visterms: each region cut out of its photo, on a transparent ground, in a folder named for its word."""
 
+import io
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 from PIL import Image
@@ -36,10 +38,15 @@ def write_visterms(photos: Iterable[PhotoRecord], export: Export) -> None:
                 picture, left, top = cut
                 folder = f"{MACHINE_BRANCH if suggested else 'visterms'}/{folder_name(outline.word)}"
                 name = names.claim(f"{folder}/{stem_of(photo).rpartition('/')[2]}-{number}.png")
-                export.save_png(name, picture, compress_level=3)
+                export.save_later(name, partial(_png, picture))
                 word = join_words([outline.word])
                 label = ["", word, f"{region.score:.3f}"] if suggested else [word, "", ""]
                 write([name, *label, photo.name, left, top, *picture.size, "box" if outline.box else "outline"])
+
+
+def _png(picture: Image.Image) -> bytes:
+    picture.save(file := io.BytesIO(), "PNG", compress_level=3)
+    return file.getvalue()
 
 
 def _cut_out(image: Image.Image, shape: Shape) -> tuple[Image.Image, int, int] | None:

@@ -1,10 +1,12 @@
 """Pascal VOC's masks: PNG files that give each pixel a class, in `SegmentationClass`, and an object."""
 
 import re
+import struct
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import shapely
@@ -123,9 +125,7 @@ def write_masks(
     np.maximum.at(top, stretches, painters)
     for folder, values in (("SegmentationClass", kinds), ("SegmentationObject", objects)):
         paint = np.append(np.minimum(values, _VOID), 0).astype(np.uint8)
-        image = Image.fromarray(np.repeat(paint[top], np.diff(edges)).reshape(height, width))
-        image.putpalette(_PALETTE_BYTES)
-        export.save_png(f"{folder}/{stem}.png", image, compress_level=1, compress_type=zlib.Z_RLE)
+        export.save_later(f"{folder}/{stem}.png", partial(_png, paint[top], np.diff(edges), width, height))
     covered = np.count_nonzero(np.bincount(painters[top[stretches] != painters]))
     export.lose("Regions partly covered by another in the masks, and whole only in the XML", int(covered))
     beyond = int((np.maximum(objects, kinds) >= _VOID).sum())
@@ -137,6 +137,16 @@ def write_label_map(classes: dict[str, int], export: Export) -> None:
     named = [("background", 0), *((word, index) for word, index in classes.items() if index < _VOID)]
     lines = [f"{word}:{','.join(map(str, _PALETTE[index]))}::\n" for word, index in named]
     export.save("labelmap.txt", "# label:color_rgb:parts:actions\n" + "".join(lines))
+
+
+def _png(values: np.ndarray, lengths: np.ndarray, width: int, height: int) -> bytes:
+    """From stretches of pixels. Pillow would take the interpreter's lock many times for each, and stall the drawing."""
+    rows = np.zeros((height, 1 + width), np.uint8)  # Each starts with its filter, which is none.
+    rows[:, 1:] = values.repeat(lengths).reshape(height, width)
+    packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
+    header = struct.pack(">IIBBBBB", width, height, 8, 3, 0, 0, 0)  # Eight bits a pixel, with a palette.
+    chunks = b"IHDR" + header, b"PLTE" + _PALETTE_BYTES, b"IDAT" + packer.compress(rows.data) + packer.flush(), b"IEND"
+    return b"\x89PNG\r\n\x1a\n" + b"".join((len(c) - 4).to_bytes(4) + c + zlib.crc32(c).to_bytes(4) for c in chunks)
 
 
 def _indexes(reading: Reading, name: str) -> tuple[np.ndarray, list[Colour]]:

@@ -6,9 +6,6 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-
-from PIL import Image
 
 from annotation.formats.names import Names
 from annotation.formats.records import PhotoRecord, Size
@@ -47,7 +44,7 @@ class Export:
         self._losses: Counter[str] = Counter()
         self._folders: set[Path] = set()
         self._packers = ThreadPoolExecutor(1)
-        self._packing: deque[Future[None]] = deque()
+        self._packing: deque[Future[int]] = deque()
 
     def place(self, photo: PhotoRecord) -> PhotoRecord:
         """Copy a photo in, with its bytes and so its orientation tag unchanged. Raises `BadPhotoError`."""
@@ -79,9 +76,10 @@ class Export:
     def save(self, name: str, content: str | bytes) -> None:
         self.path(name).write_bytes(content.encode() if isinstance(content, str) else content)
 
-    def save_png(self, name: str, image: Image.Image, **options: Any) -> None:
+    def save_later(self, name: str, pack: Callable[[], bytes]) -> None:
         """Packed in the background, while the next is drawn."""
-        self._packing.append(self._packers.submit(image.save, self.path(name), **options))
+        path = self.path(name)
+        self._packing.append(self._packers.submit(lambda: path.write_bytes(pack())))
         if len(self._packing) > _WAITING:
             self._packing.popleft().result()
 
