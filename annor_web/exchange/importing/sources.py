@@ -93,7 +93,7 @@ def _renamed_folders(earlier: dict[str, set[str]], collection: Collection) -> se
 
     One file's photos would not show it, since albums that share a photo each have a sidecar for it.
     """
-    folders = defaultdict(set)
+    folders: dict[str, set[str]] = defaultdict(set)
     for file, photos in earlier.items():
         folders[_top(file)] |= photos
     here = {bare(record.name) for record in collection.photos}
