@@ -10,8 +10,8 @@ from annor_web.home import home_folder
 from annor_web.services import config
 
 HOME = home_folder()
-SITE_URL = os.environ.get("ANNOR_URL", "").rstrip("/")
-PROXY = os.environ.get("ANNOR_PROXY") or None
+SITE_URL = config.site_url(os.environ.get("ANNOR_URL", ""))
+PROXY = config.proxy(os.environ.get("ANNOR_PROXY", ""))
 DATABASE_URL = os.environ.get("ANNOR_DATABASE_URL", "")
 BROKER_URL = os.environ.get("ANNOR_BROKER_URL", "")
 PHOTOS_URL = os.environ.get("ANNOR_MEDIA_URL", "")  # Django's MEDIA_URL is another thing.
@@ -53,15 +53,15 @@ INSTALLED_APPS = [
     "annor_web.tagging",
 ]
 MIDDLEWARE = [
+    "annor_web.middleware.SafeHeaders",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "annor_web.middleware.SafeHeaders",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
-    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "annor_web.middleware.PlainFailures",
     "axes.middleware.AxesMiddleware",
 ]
@@ -111,6 +111,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_SENSITIVE_PARAMETERS = ["username"]  # It may be a password typed in the wrong field. The address is logged.
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 
 REST_FRAMEWORK = {
@@ -127,7 +128,10 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Annor",
-    "DESCRIPTION": "Tags photos in its owner's own words.",
+    "DESCRIPTION": "Send `Authorization: Token …`, with a token from [your account](/account). "
+    "On this page, being signed in is enough.",
+    "DEFAULT_GENERATOR_CLASS": "annor_web.api.schema.Once",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "docExpansion": "none", "validatorUrl": None},
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
     "SCHEMA_PATH_PREFIX": "/api/v1",

@@ -47,6 +47,7 @@ def submit(assignment: Assignment, sent: dict[str, Any]) -> Submission:
     elapsed = (now - assignment.started).total_seconds()
     submission = Submission(
         assignment=assignment,
+        participant_id=assignment.participant_id,
         revision=revision,
         sent=sent,
         regions=[outline.to_json() for outline in answer.outlines],
@@ -60,6 +61,8 @@ def submit(assignment: Assignment, sent: dict[str, Any]) -> Submission:
     accuracy = quality.accuracy(campaign, task, assignment.words or [], answer) if task.gold else None
     done = {"state": State.SUBMITTED, "until": None, "draft": None, "accuracy": accuracy}
     row = Assignment.objects.filter(pk=assignment.pk, revision=revision)
+    # A vote may be slow, so it waits for the commit. A sole answer needs none, and saves a second write to the disk.
+    sole = campaign.workers_per_photo == 1 and not task.submitted
     with transaction.atomic():
         if "draft_version" in sent:
             _check_draft(row, sent)
@@ -70,11 +73,14 @@ def submit(assignment: Assignment, sent: dict[str, Any]) -> Submission:
             Task.objects.filter(pk=task.pk).update(
                 submitted=F("submitted") + 1, version=F("version") + 1, free=F("free") - int(not held)
             )
+        if sole:
+            results.settle(campaign, task.pk)
     if not is_new:
         submission = _repeated(submission)
     if task.gold:
         quality.screen(assignment.participant)
-    results.settle(campaign, task.pk)
+    if not sole:
+        results.settle(campaign, task.pk)
     return submission
 
 
@@ -96,7 +102,7 @@ def _check_words(assignment: Assignment, answer: Answer) -> None:
 
 def _check_draft(row: QuerySet[Assignment], sent: dict[str, Any]) -> None:
     """Submitting ends the draft, so it must hold nothing that the sender has not seen."""
-    found = row.select_for_update().filter(state__in=UNFINISHED).values_list("draft", "draft_version").first()
+    found = row.filter(state__in=UNFINISHED).values_list("draft", "draft_version").first()
     draft, version = found or (None, 0)
     if not draft or version <= sent["draft_version"]:
         return
@@ -110,7 +116,7 @@ def _repeated(again: Submission) -> Submission:
     if first and (first.regions, first.absent) == (again.regions, again.absent):
         return first
     with transaction.atomic():
-        now = Assignment.objects.select_for_update().get(pk=again.assignment_id)
+        now = Assignment.objects.get(pk=again.assignment_id)
         if now.state in UNFINISHED:  # The draft belongs to another revision.
             drafts.set_aside(now.pk, again.sent)
         else:
