@@ -54,11 +54,12 @@ def call(api: Api, method: str, path: str, **body: Any) -> Any:
 
 def import_shared(home: Home, folder: Path) -> None:
     folder.mkdir()
-    for name, subject in (("cat", "cat"), ("cat again", "cat"), ("coffee", "coffee")):
-        (folder / f"{name.replace(' ', '_')}.jpg").write_bytes(tiny(subject))
+    for subject in ("cat", "coffee"):
+        (folder / f"{subject}.jpg").write_bytes(tiny(subject))
     (folder / "keywords.csv").write_text(TABLE, "utf-8")
     (folder / "instances.json").write_text(json.dumps(COCO))
     home.json("import", folder)
+    home.json("import", shutil.copy(folder / "cat.jpg", folder / "cat again.jpg"))
 
 
 def use(site: Site, tokens: dict[str, str]) -> None:

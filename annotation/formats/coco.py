@@ -75,7 +75,10 @@ def write_coco(photos: Iterable[PhotoRecord], export: Export) -> None:
 
 def _packed(entry: Entry) -> Entry | bytes:
     """An annotation waits for its turn as bytes, in a quarter of the memory that its objects would take."""
-    return marshal.dumps(entry) if "image_id" in entry and "category_id" in entry else entry
+    if "image_id" not in entry or "category_id" not in entry:
+        return entry
+    # A copy of the exact size lies in Python's own pools, where the regions can later take its place.
+    return bytes(memoryview(marshal.dumps(entry)))
 
 
 def _entries(file: LabelFile, data: Entry, key: str) -> Iterator[Entry]:

@@ -83,7 +83,7 @@ class RegionRecord:
     """`where` is its place in the label `file`, and `frame` the width and height that the file gives its photo.
 
     A writer needs none of those. A `score` marks a suggestion, which writers mark and readers never give.
-    Readers hold an outline as its word, its shape in WKB and whether it is a box, in a third of the memory.
+    Readers hold an outline as its word, its shape in WKB and whether it is a box, which takes less memory.
     """
 
     held: "Outline | tuple[str, bytes, bool]"
