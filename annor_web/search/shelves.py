@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import cast
 
 from django.db.models import Q, QuerySet
 
@@ -20,7 +19,8 @@ from annor_web.tagging.drawings import any_drawings
 from annor_web.tagging.generations import serving
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.parts import EMBEDDINGS
-from annor_web.tagging.taggers import store_of, tagger
+from annor_web.tagging.taggers import auto, store_of
+from annor_web.threads import batches
 from annotation.methods.auto.embeddings import Embeddings
 from annotation.methods.auto.neighbourhood import profile
 from annotation.methods.auto.tagger import AutoTagger
@@ -35,6 +35,7 @@ from indexing.stores import open_store
 _MATCHES = {origin.value: Match[origin.name] for origin in Origin}
 # A shelf is read afresh once it has this many rows of photos that have changed or gone, and more than of others.
 _WORN = 10_000
+_WORDS_A_STEP = 10
 
 
 @dataclass
@@ -48,15 +49,12 @@ _lock = threading.Lock()
 _kept: dict[int, _Kept] = {}
 
 
-def auto() -> AutoTagger:
-    return cast(AutoTagger, tagger("auto"))
-
-
 @contextmanager
 def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterator[Searcher]:
     """Over one dataset, or over all that the learner owns or shares. Nothing changes until the block ends."""
     with _lock:
-        method, words = auto(), rules(learner)
+        generation, words = serving(), rules(learner)
+        method = auto(generation)
         try:
             method.embeddings.of_photos([0])
         except OutageError:
@@ -66,20 +64,22 @@ def searcher_for(learner: int | None, dataset: Dataset | None = None) -> Iterato
         searched = [shelf for pk, shelf in shelves.items() if dataset is None or pk == dataset.pk]
         with current_labels(learner) as known:
             guesser = Guesser(method, known, [shelves[each.pk] for each in datasets if each.teaches])
-            choices, layouts = choices_for(learner), Layouts(any_drawings, PatchIndex(store_of(serving())))
+            choices, layouts = choices_for(learner), Layouts(any_drawings, PatchIndex(store_of(generation)))
             guessing = EMBEDDINGS.ready() and method is not _without_index()
             yield Searcher(searched, guesser, words.aliases, words.hidden, guessing, choices, layouts)
 
 
 def warm_up() -> None:
-    """Read the shared datasets now, so that the first search does not wait for that."""
+    """Read the shared datasets now, so that the first search does not wait for that. Others get in between steps."""
     with searcher_for(None) as searcher:
-        method, known = searcher.guesser.tagger, searcher.guesser.labels
-        words = sorted({word for each in known for word in each.present})
-        profile(method.sources(known), words, None)
+        searcher.interpret("animal")  # Loads WordNet, and notes which words go together.
+        method, words = searcher.guesser.tagger, sorted({w for each in searcher.guesser.labels for w in each.present})
+    with searcher_for(None) as searcher:
         for shelf in searcher.shelves:
             shelf.spread()
-        searcher.interpret("animal")  # Loads WordNet, and notes which words go together.
+    for some in batches(words, _WORDS_A_STEP):
+        with current_labels(None) as known:
+            profile(method.sources(known), some, None)
     if searcher.guessing:
         method.meanings(words)
     gc.freeze()  # Or every full collection would walk all those labels, during someone's search.
@@ -95,11 +95,13 @@ def _catch_up(dataset: Dataset, embeddings: Embeddings) -> Shelf:
     kept = _kept.get(dataset.pk)
     if kept and kept.embeddings is embeddings and kept.revision == dataset.revision:
         return kept.shelf
-    # Each generation of the index has embeddings of its own.
-    if not kept or kept.embeddings is not embeddings or len(kept.shelf) > 2 * kept.shelf.alive.rows.sum() + _WORN:
+    if not kept or not kept.revision or len(kept.shelf) > 2 * kept.shelf.alive.rows.sum() + _WORN:
         kept = _Kept(Shelf(embeddings), embeddings)
     for gone in {dataset.pk} | _kept.keys() - set(Dataset.objects.values_list("pk", flat=True)):
         _kept.pop(gone, None)  # Its own too, so that a failure below leaves nothing half done.
+    if kept.embeddings is not embeddings:  # Each generation of the index has its own.
+        kept.shelf.use(embeddings)
+        kept.embeddings = embeddings
 
     left, changed = changes.since(dataset, kept.revision)
     entries: Iterable[Entry] = _entries(changed)
