@@ -18,8 +18,6 @@ from annotation.formats.rings import part_rings
 from annotation.formats.writing import Export, size_of, stem_of
 from indexing.photos.decode import explaining
 
-_KINDS = {"linestrip": "line", "points": "point"}
-
 
 def read_labelme(file: LabelFile) -> bool:
     if not (file.mentions('"shapes"') and file.mentions('"imagePath"', '"shape_type"')):
@@ -43,8 +41,7 @@ def read_labelme(file: LabelFile) -> bool:
 def write_labelme(photos: Iterable[PhotoRecord], export: Export) -> None:
     for photo in photos:
         width, height = size_of(photo)
-        outlined = {region.outline.word for region in photo.regions if region.score is None}
-        flags = dict.fromkeys(photo.absent, False) | {word: True for word in photo.keywords if word not in outlined}
+        flags = dict.fromkeys(photo.absent, False) | dict.fromkeys(photo.undrawn, True)
         data = {
             "version": "5.4.1",
             "flags": flags,
@@ -62,7 +59,7 @@ def _figure(shape: dict[str, Any]) -> Figure:
     if kind in ("polygon", "oriented_rectangle", "rotation"):
         return figures.polygon_of(points)
     if kind not in ("rectangle", "circle", "mask"):
-        return Figure(_KINDS.get(kind, kind))
+        return Figure(kind)
     xs, ys = [float(x) for x, _ in points], [float(y) for _, y in points]
     if kind == "rectangle":  # Some of labelme's offshoots give all four corners.
         return figures.box(min(xs), min(ys), max(xs), max(ys))

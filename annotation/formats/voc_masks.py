@@ -1,9 +1,12 @@
 """Pascal VOC's masks: PNG files that give each pixel a class, in `SegmentationClass`, and an object."""
 
 import re
+import struct
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import shapely
@@ -13,7 +16,7 @@ from annotation.formats import figures
 from annotation.formats.finder import is_label_folder
 from annotation.formats.label_file import LabelFile
 from annotation.formats.reading import Reading
-from annotation.formats.records import PhotoRecord, Size
+from annotation.formats.records import FormatError, PhotoRecord, Size
 from annotation.formats.runs import column_runs, spread
 from annotation.formats.text import read_text
 from annotation.formats.writing import Export, size_of
@@ -108,22 +111,24 @@ def write_masks(
     drawn = [index for index, outline in enumerate(outlines) if not outline.box]
     if not drawn:
         return False
-    drawn.sort(key=lambda index: -outlines[index].shape.area)
+    shapes = np.array([outlines[index].shape for index in drawn])
+    order = np.argsort(-shapely.area(shapes), kind="stable")
+    objects, kinds = np.add(drawn, 1)[order], np.take(numbers, drawn)[order]
     width, height = size_of(photo)
     # With x and y swapped, the runs lie along the rows, as a PNG's pixels do.
-    swapped = shapely.transform([outlines[index].shape for index in drawn], lambda points: points[:, ::-1])
-    owners, starts, ends = column_runs(swapped, height, width)
-    pixels, areas = spread(starts, ends - starts), np.bincount(owners, ends - starts, len(drawn)).astype(int)
-    objects, kinds = [index + 1 for index in drawn], [numbers[index] for index in drawn]
+    owners, starts, ends = column_runs(shapely.transform(shapes[order], np.fliplr), height, width)
+    # The photo is painted by the stretches between the runs' ends, of which there are far fewer than pixels.
+    edges, places = np.unique(np.concatenate([starts, ends, [0, width * height]]), return_inverse=True)
+    first, last = places[:-2].reshape(2, -1)
+    stretches, painters = spread(first, last - first), np.repeat(owners, last - first)
+    top = np.full(len(edges) - 1, -1)
+    np.maximum.at(top, stretches, painters)
     for folder, values in (("SegmentationClass", kinds), ("SegmentationObject", objects)):
-        mask, paint = np.zeros(width * height, np.uint8), np.repeat(np.minimum(values, _VOID).astype(np.uint8), areas)
-        mask[pixels] = paint  # Where a pixel is given twice, the later value stays.
-        image = Image.fromarray(mask.reshape(height, width))
-        image.putpalette(_PALETTE_BYTES)
-        export.save_png(f"{folder}/{stem}.png", image, compress_level=1)
-    covered = np.unique(np.cumsum(areas).searchsorted(np.flatnonzero(mask[pixels] != paint), "right"))
-    export.lose("Regions partly covered by another in the masks, and whole only in the XML", len(covered))
-    beyond = sum(max(pair) >= _VOID for pair in zip(objects, kinds, strict=True))
+        paint = np.append(np.minimum(values, _VOID), 0).astype(np.uint8)
+        export.save_later(f"{folder}/{stem}.png", partial(_png, paint[top], np.diff(edges), width, height))
+    covered = np.count_nonzero(np.bincount(painters[top[stretches] != painters]))
+    export.lose("Regions partly covered by another in the masks, and whole only in the XML", int(covered))
+    beyond = int((np.maximum(objects, kinds) >= _VOID).sum())
     export.lose("Regions past the 254 objects or classes that a mask can number, and so only in the XML", beyond)
     return True
 
@@ -132,6 +137,16 @@ def write_label_map(classes: dict[str, int], export: Export) -> None:
     named = [("background", 0), *((word, index) for word, index in classes.items() if index < _VOID)]
     lines = [f"{word}:{','.join(map(str, _PALETTE[index]))}::\n" for word, index in named]
     export.save("labelmap.txt", "# label:color_rgb:parts:actions\n" + "".join(lines))
+
+
+def _png(values: np.ndarray, lengths: np.ndarray, width: int, height: int) -> bytes:
+    """From stretches of pixels. Pillow would take the interpreter's lock many times for each, and stall the drawing."""
+    rows = np.zeros((height, 1 + width), np.uint8)  # Each starts with its filter, which is none.
+    rows[:, 1:] = values.repeat(lengths).reshape(height, width)
+    packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
+    header = struct.pack(">IIBBBBB", width, height, 8, 3, 0, 0, 0)  # Eight bits a pixel, with a palette.
+    chunks = b"IHDR" + header, b"PLTE" + _PALETTE_BYTES, b"IDAT" + packer.compress(rows.data) + packer.flush(), b"IEND"
+    return b"\x89PNG\r\n\x1a\n" + b"".join((len(c) - 4).to_bytes(4) + c + zlib.crc32(c).to_bytes(4) for c in chunks)
 
 
 def _indexes(reading: Reading, name: str) -> tuple[np.ndarray, list[Colour]]:
@@ -168,6 +183,8 @@ def _load_names(reading: Reading, files: list[str]) -> dict[Colour, str] | None:
             names = {}
             for line, usual in zip(lines, _PALETTE, strict=False):
                 match = re.fullmatch(r"(.*?):(?:(\d{1,3}), *(\d{1,3}), *(\d{1,3}))?:[^:]*:[^:]*", line)
+                if not match and line.count(":") >= 3:
+                    raise FormatError(f"{name}: “{line[:60]}” is not of the form label:red,green,blue::")
                 colour = tuple(map(int, match.groups()[1:])) if match and match[2] else usual
                 names[colour] = match[1] if match else line
             return names
