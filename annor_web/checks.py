@@ -15,7 +15,6 @@ from annor_web.library import files
 from annor_web.library.models import Photo
 from annor_web.services import probes
 from annor_web.tagging import drift, generations, trials
-from annor_web.tagging.drift import queue_unindexed as queue_unindexed
 from annor_web.tagging.models import INDEX_FORMAT
 from annor_web.tagging.parts import PARTS
 from indexing.errors import AnnorError

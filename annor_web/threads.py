@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from indexing.batches import batches as batches
 from indexing.networks.sessions import cores
 
 Item = TypeVar("Item")

@@ -19,12 +19,12 @@ from pathlib import Path
 
 from PIL import Image
 
-from annor_web.threads import batches
 from annotation.labels import LabelSet
 from annotation.methods import open_tagger
 from annotation.methods.auto.embeddings import CODES, PHOTOS
 from benchmarks import SERVERS
 from benchmarks.paper import TIMED, Photos, build, load, milliseconds, read
+from indexing.batches import batches
 from indexing.copies.finder import CopyFinder
 from indexing.networks.sessions import cores
 from indexing.photo_index import PhotoIndex

@@ -11,9 +11,7 @@ import json
 import os
 import random
 import secrets
-import socket
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -22,22 +20,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from math import cos, sin, tau
 
-import psutil
 import requests
 
 from annor_web.startup import set_up
+from benchmarks.label_studio import start_label_studio
+from scripts.servers.server import free_port
 from tests.shapes import polygon
 from tests.support import Api, Home, Site, wait_for
 
 WORDS, SIZE = ("cow", "grass", "sky"), (640, 480)
 ROUNDS, WARM_UP = 300, 20
-OFFLINE = {
-    "COLLECT_ANALYTICS": "false",
-    "LATEST_VERSION_CHECK": "false",
-    "SENTRY_DSN": "",
-    "FRONTEND_SENTRY_DSN": "",
-    "FEATURE_FLAGS_OFFLINE": "true",
-}
 
 
 def rings():
@@ -108,8 +100,7 @@ class LabelStudio:
 
 @contextmanager
 def label_studio(program, photos):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     url, token = f"http://127.0.0.1:{port}", secrets.token_hex(20)
 
     def is_up():
@@ -117,11 +108,7 @@ def label_studio(program, photos):
             return Api(url, token).get("/").status_code
 
     with tempfile.TemporaryDirectory() as folder:
-        command = [program, "start", "--no-browser", "--internal-host", "127.0.0.1", "--port", str(port)]
-        command += ["--data-dir", folder, "--username", "bench@example.org", "--password", token]
-        command += ["--user-token", token, "--enable-legacy-api-token"]
-        environment = {name: os.environ[name] for name in ("PATH", "HOME")} | OFFLINE
-        process = psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        process = start_label_studio(program, folder, token, port)
         try:
             wait_for(is_up, 150, 0.5)
             yield LabelStudio(url, token, photos)

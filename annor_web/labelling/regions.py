@@ -64,7 +64,6 @@ def import_all(given: Mapping[tuple[Photo, str], Sequence[Outline]]) -> None:
     if not given:
         return
     some, _ = next(iter(given))
-    changes.lock(some)
     aliases = vocabulary.aliases_on(some, {each.word for outlines in given.values() for each in outlines})
     imported = Region.objects.filter(photo__in={photo.pk for photo, _ in given}, origin=Origin.IMPORT)
     earlier = defaultdict(list)
@@ -90,7 +89,6 @@ def import_all(given: Mapping[tuple[Photo, str], Sequence[Outline]]) -> None:
 @transaction.atomic
 def edit(photo: Photo, answer: Answer, author: User, version: str | None = None) -> None:
     """Make these the photo's regions. Words whose regions are unchanged keep their origin."""
-    changes.lock(photo)
     rows, answer = standing(photo), replace(answer, outlines=_spelled(photo, answer.outlines))
     had, given = {_row_key(row): row.word for row in rows}, {_key(o.to_json()): o.word for o in answer.outlines}
     changed = {(had | given)[key] for key in had.keys() ^ given.keys()}

@@ -10,13 +10,8 @@ from django.db.models import F, QuerySet
 from annor_web.library.models import LIVE, Dataset, Departure, Photo
 
 
-def lock(photo: Photo) -> None:
-    """Make other writers of the dataset's labels wait until this transaction ends."""
-    Dataset.objects.filter(pk=photo.dataset_id).update(revision=F("revision"))
-
-
 def next_revision(dataset_id: int) -> int:
-    """The update locks the dataset's row until commit, so revisions become visible in order."""
+    """Transactions take turns, so revisions become visible in order."""
     dataset = Dataset.with_bin.filter(pk=dataset_id)
     dataset.update(revision=F("revision") + 1)
     return dataset.values_list("revision", flat=True).get()
@@ -33,7 +28,7 @@ def announce_all(dataset_id: int, photos: Collection[int], **fields: Any) -> Non
 
 
 def announce_each(photos: Collection[int], **fields: Any) -> None:
-    """The same wherever the photos are by now. Datasets are locked in order, so that two writers cannot deadlock."""
+    """The same wherever the photos are by now."""
     rows = Photo.with_bin.filter(pk__in=photos).order_by("dataset").values_list("dataset", "pk")
     for dataset_id, some in groupby(rows, itemgetter(0)):
         announce_all(dataset_id, [pk for _, pk in some], **fields)

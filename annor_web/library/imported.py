@@ -17,7 +17,6 @@ def import_keywords(given: Mapping[tuple[Photo, str], Mapping[str, bool]]) -> No
     if not given:
         return
     some, _ = next(iter(given))
-    changes.lock(some)
     if aliases := vocabulary.aliases_on(some, {word for answers in given.values() for word in answers}):
         vocabulary.respell_exhaustive(some.dataset_id, aliases)
     # Noes go first, so that where two spellings meet a yes to either stands.

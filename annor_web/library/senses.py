@@ -7,10 +7,10 @@ from django.db import transaction
 from django.db.models import Count, F, Max, Q, QuerySet
 
 from annor_web.library.models import WordChoice
-from annor_web.threads import batches
 from annotation.lexicon.choices import Choices
 from annotation.lexicon.hierarchy import cycle_in
 from annotation.lexicon.wordnet import reach
+from indexing.batches import batches
 
 
 def choices_for(user_id: int | None) -> Choices:

@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from annor_web.library.models import Photo
-from annor_web.threads import batches
 from annotation.search.ranking import Hit, Reason
+from indexing.batches import batches
 
 _IDS_A_QUERY = 10_000
 

@@ -20,7 +20,6 @@ from annor_web.tagging.generations import serving
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.parts import EMBEDDINGS
 from annor_web.tagging.taggers import auto, store_of
-from annor_web.threads import batches
 from annotation.methods.auto.embeddings import Embeddings
 from annotation.methods.auto.neighbourhood import profile
 from annotation.methods.auto.tagger import AutoTagger
@@ -28,6 +27,7 @@ from annotation.search.guesses import Guesser
 from annotation.search.layouts import Layouts
 from annotation.search.searcher import Searcher
 from annotation.search.shelf import Entry, Match, Shelf
+from indexing.batches import batches
 from indexing.errors import OutageError
 from indexing.patch_index import PatchIndex
 from indexing.stores import open_store

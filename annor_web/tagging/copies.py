@@ -9,7 +9,7 @@ from PIL import Image
 from annor_web.library.models import Dataset, Photo
 from annor_web.tagging import generations
 from annor_web.tagging.taggers import store_of
-from annor_web.threads import batches
+from indexing.batches import batches
 from indexing.geometry import Geometry, to_pixels
 
 _IDS_A_QUERY = 10_000

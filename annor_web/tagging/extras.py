@@ -21,9 +21,10 @@ from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.models import Generation
 from annor_web.tagging.parts import forget, kept_photos, pixels_of
 from annor_web.tagging.taggers import store_of
-from annor_web.threads import batches, in_threads
+from annor_web.threads import in_threads
 from annotation.labels import with_captions
 from annotation.methods import METHODS, ON_DEMAND
+from indexing.batches import batches
 from indexing.errors import AnnorError
 from indexing.feature_index import FeatureIndex
 from indexing.networks.dino import shared_dino

@@ -2,11 +2,11 @@ import re
 
 import pytest
 from django.apps import apps
-from django.urls import URLResolver, get_resolver
 from rest_framework.test import APIClient
 
 from annor_web.labelling import models as labelling
 from annor_web.library.models import Label, Photo
+from tests.annor_web.routes import routes
 from tests.photos import jpeg
 from tests.shapes import region
 
@@ -37,12 +37,6 @@ def private_work(admin, crowd):
     crowd[0].call("put", f"/assignments/{assignment.pk}/draft", draft={"added": [SECRET]}, version=0)
     ids = {"links": link, "workers": assignment.participant_id, "campaigns": campaign, "work": campaign}
     return ids | {"assignments": assignment.pk, "tasks": assignment.task_id}
-
-
-def routes(patterns=None, prefix="/"):
-    for each in patterns or get_resolver().url_patterns:
-        path = prefix + str(each.pattern).strip("^$")
-        yield from routes(each.url_patterns, path) if isinstance(each, URLResolver) else [path]
 
 
 def every_address(photo, work):

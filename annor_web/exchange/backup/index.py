@@ -9,9 +9,9 @@ from zipfile import ZipFile, ZipInfo
 
 import numpy as np
 
-from annor_web.threads import batches
 from annotation.formats.records import Progress
 from annotation.methods.auto.embeddings import CODES, PHOTOS, WORDS
+from indexing.batches import batches
 from indexing.features.description import SPREADS, Description, Parts
 from indexing.photo_index import PhotoIndex
 from indexing.stores.base import Store

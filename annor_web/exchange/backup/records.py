@@ -17,7 +17,7 @@ from django.db import connection, models
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
-from annor_web.threads import batches
+from indexing.batches import batches
 
 BATCH = 2000
 MAX_LINE = 10**8

@@ -13,7 +13,6 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import transaction
 
-from annor_web import checks
 from annor_web.accounts.models import User
 from annor_web.exchange.backup import index, records
 from annor_web.exchange.backup.container import Manifest, open_backup
@@ -25,7 +24,7 @@ from annor_web.library import files
 from annor_web.library.models import Dataset, Photo
 from annor_web.services import probes
 from annor_web.startup import records_place, setup_lock
-from annor_web.tagging import generations
+from annor_web.tagging import drift, generations
 from annor_web.tagging.models import INDEX_FORMAT, Generation
 from annor_web.tagging.parts import forget
 from annor_web.tagging.taggers import store_of
@@ -69,7 +68,7 @@ def restore(path: Path, progress: Progress = unwatched) -> Outcome:
                 index.load(archive, store, partial(progress, "Restoring the index"))
                 forget(manifest.deleted)
         finally:
-            queued = checks.queue_unindexed()
+            queued = drift.queue_unindexed()
     return Outcome(Photo.with_bin.count(), User.objects.count(), queued, len(files.lost_originals()))
 
 

@@ -8,9 +8,9 @@ from annor_web.exchange.exporting import records
 from annor_web.exchange.exporting.selection import Selection
 from annor_web.exchange.scratch import fetch_original, scratch_folder
 from annor_web.exchange.steps import Progress, unwatched
-from annor_web.threads import batches
 from annotation.formats.records import PhotoRecord, Skipped, Written
 from annotation.formats.registry import write_collection
+from indexing.batches import batches
 from indexing.errors import AnnorError
 from indexing.photos.decode import BadPhotoError
 
