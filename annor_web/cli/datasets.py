@@ -84,9 +84,9 @@ def delete(name: str) -> None:
 
 
 def _named(name: str) -> "Dataset":
-    from annor_web.library.access import own_and_shared
+    from annor_web.library.datasets import find_shared
 
-    if found := own_and_shared(None).filter(name__iexact=" ".join(name.split())).first():
+    if found := find_shared(name):
         return found
     raise click.ClickException(f"There is no shared dataset named “{name}”.")
 

@@ -169,7 +169,7 @@ def _note_namesakes(files: list[str]) -> None:
     if files:
         output.note(
             f"{_first(files)}: not taken for a correction of the earlier file of that name, so the labels of both "
-            "stand. A correction comes with the same photos, or with none."
+            "stand. A correction lies in a folder of the same name, keeps most of the labels, or comes without photos."
         )
 
 

@@ -64,15 +64,33 @@ def require_consent(user: User, source: Dataset, audience: User | None, confirm:
         )
 
 
+def clean_name(text: str) -> str:
+    name = " ".join(text.split())
+    if not (0 < len(name) <= MAX_NAME and all(map(_is_shown, name))):
+        raise AnnorError(f"A dataset's name has from 1 to {MAX_NAME} characters, and no control characters.")
+    return name
+
+
+def name_after(folder: str) -> str:
+    """As much of a folder's name as a dataset's may hold."""
+    return "".join(filter(_is_shown, " ".join(folder.split())))[:MAX_NAME].strip()
+
+
+def find_shared(name: str) -> Dataset | None:
+    return Dataset.objects.filter(owner=None, name__iexact=clean_name(name)).first()
+
+
 def _require_admin(user: User) -> None:
     if not user.is_admin:
         raise ForbiddenError("Only admins can share a dataset, or make it private again.")
 
 
+def _is_shown(character: str) -> bool:
+    return character.isprintable() or character in "\u200c\u200d"
+
+
 def _name(dataset: Dataset, text: str) -> None:
-    name = " ".join(text.split())
-    if not (0 < len(name) <= MAX_NAME and name.replace("\u200c", "").replace("\u200d", "").isprintable()):
-        raise AnnorError(f"A dataset's name has from 1 to {MAX_NAME} characters, and no control characters.")
+    name = clean_name(text)
     if Dataset.objects.filter(owner=dataset.owner, name__iexact=name).exclude(pk=dataset.pk).exists():
         whose = f"{dataset.owner.name} has a" if dataset.owner else "There is a shared"
         raise AnnorError(f"{whose} dataset named “{name}” already. Choose another name, or move the photos into it.")

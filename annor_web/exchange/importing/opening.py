@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from annor_web.exchange.importing.datasets import clean_name, find_dataset
 from annor_web.exchange.scratch import fetch_original
 from annor_web.exchange.steps import Progress, unwatched
+from annor_web.library.datasets import clean_name, find_shared, name_after
 from annor_web.library.models import Dataset, Photo
 from annotation.formats.archive import legacy_name, unpack
 from annotation.formats.finder import is_label_folder, loose
@@ -45,14 +45,14 @@ def open_import(
 ) -> Opened:
     """By default the dataset is named after the folder or the zip."""
     shown, archive = printable(path.name or path), path if is_zip(path) else None
-    name = clean_name(dataset or printable(_default_name(path))[:100].strip() or "Imported")
+    name = clean_name(dataset or name_after(printable(_default_name(path))) or "Imported")
     if archive:
         left_out = unpack(archive, scratch / "unpacked", partial(progress, "Unpacking"), options.code_page)
         path = unwrapped(scratch / "unpacked")
     opened = Opened(read_collection(path, options, partial(progress, "Reading")), name)
     if _folder_of(path).parent == scratch:  # Loose files, in a folder of our own making.
         opened.collection.folder = ""
-    if not opened.collection.photos and (existing := find_dataset(name)):
+    if not opened.collection.photos and (existing := find_shared(name)):
         opened = _beside_photos(path, opened, existing, options, scratch / "together", progress)
     if archive:
         opened.collection.skipped[:0] = left_out

@@ -8,7 +8,7 @@ from pathlib import Path
 from annor_web.exchange.importing.datasets import set_exhaustive
 from annor_web.exchange.importing.labelling import Labeller
 from annor_web.exchange.importing.sources import Sources
-from annor_web.exchange.importing.storing import Storer
+from annor_web.exchange.importing.storing import Storer, without_repeats
 from annor_web.exchange.steps import Progress, unwatched
 from annor_web.jobs import runner
 from annor_web.jobs.models import Job
@@ -83,8 +83,10 @@ def import_photos(
         return taken.photo, not taken.duplicate
 
     def stored() -> Iterator[tuple[PhotoRecord, Photo | None]]:
-        results = in_threads(store, collection.photos)
-        for done, (record, result) in enumerate(zip(collection.photos, results, strict=True), 1):
+        # Of files with the same bytes the first names the photo, so the others wait for their turn in this thread.
+        results = in_threads(lambda first: first and store(first), without_repeats(collection.photos))
+        for done, (record, early) in enumerate(zip(collection.photos, results, strict=True), 1):
+            result = early or store(record)
             progress("Importing", done, len(collection.photos))
             if isinstance(result, Skipped):
                 report.skipped.append(result)

@@ -4,15 +4,15 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from annor_web.exchange.importing.datasets import find_dataset
 from annor_web.exchange.importing.opening import Opened
 from annor_web.exchange.importing.sources import Sources
+from annor_web.library.datasets import find_shared
 from annotation.formats.records import Details
 
 
 def preview(opened: Opened) -> dict[str, Any]:
     """No photo is decoded for it, so a damaged one, or a region that does not fit, shows only in the import."""
-    found, dataset = opened.collection, find_dataset(opened.dataset)
+    found, dataset = opened.collection, find_shared(opened.dataset)
     words = Counter(word for photo in found.photos for word in photo.keywords)
     sources = Sources(found, dataset, labels_only=bool(opened.known))
     return {

@@ -6,10 +6,12 @@ bytes under another name keep their own labels.
 """
 
 from collections import defaultdict
-from itertools import chain, count
+from itertools import chain, count, product
 
-from annor_web.library import labels
-from annor_web.library.models import Dataset, Origin
+from django.db.models import QuerySet
+
+from annor_web.library import labels, vocabulary
+from annor_web.library.models import Dataset, Label, Origin
 from annotation.formats.records import Collection, PhotoRecord
 
 # What has no source is only ever added.
@@ -26,13 +28,13 @@ class Sources:
         self._here = {bare(record.name) for record in collection.photos}
         self._troubled = {bare(each.file) for each in collection.skipped}
         self._earlier = _photos_by_file(dataset) if dataset and collection.formats else {}
-        self._renamed = _renamed_folders(self._earlier, collection)
         named = defaultdict(list)
         for file, photos in self._earlier.items():
             if not photos.isdisjoint(self._here):
                 named[bare(file)].append(file)
 
         paths = {name: f"{collection.folder}/{name}".lstrip("/") for name in collection.formats}
+        self._renamed = self._renamed_folders(dataset, collection, paths) if dataset and named else set()
         corrected = {name: self._corrected_by(path, named[bare(name)]) for name, path in paths.items()}
         self._files = {name: corrected[name] or self._unused(path) for name, path in paths.items()}
         self._again = {*corrected.values()}
@@ -52,13 +54,45 @@ class Sources:
             return False
         return photo == bare(record.name) and file in self._again
 
+    def _renamed_folders(self, dataset: Dataset, collection: Collection, paths: dict[str, str]) -> set[tuple[str, str]]:
+        """Pairs of an earlier folder and one of this import's: with mostly the same photos, and the same labels.
+
+        Whole folders are compared, since albums that share a photo each have a sidecar for it.
+        """
+        photos: dict[str, set[str]] = defaultdict(set)
+        for file, own in self._earlier.items():
+            photos[_top(file)] |= own
+        labelled = {bare(record.name) for record in collection.photos if any(record.said.values())}
+        before: dict[str, set[tuple[str, str]]] = {
+            folder: set()
+            for folder, own in photos.items()
+            if 2 * len(own & self._here) > len(own) and 2 * len(own & labelled) >= len(labelled)
+        }
+        tops = {name: _top(path) for name, path in paths.items() if "/" in path}
+        now: dict[str, set[tuple[str, str]]] = {folder: set() for folder in tops.values()}
+        if not before or before.keys() == now.keys() == {collection.folder}:
+            return set()
+        for source, word in _imported(dataset).values_list("source", "word").iterator():
+            if _top(source) in before:
+                before[_top(source)].add((bare(source), word))
+        aliases = vocabulary.rules().aliases
+        for record in collection.photos:
+            for name in record.said.keys() & tops.keys():
+                now[tops[name]] |= {(bare(record.name), aliases.get(word, word)) for word in record.said[name]}
+        # A correction keeps as much as it takes away, unless it mends a single label.
+        return {
+            (old, new)
+            for (old, said), (new, says) in product(before.items(), now.items())
+            if len(said) - (kept := len(said & says)) <= max(kept, 1)
+        }
+
     def _corrected_by(self, path: str, files: list[str]) -> str | None:
         """The earlier file that fits best. None if two fit alike."""
         fits = {}
         for file in files:
             before, photos = file.rpartition(_NUMBERED)[2], self._earlier[file]
             same_place = f"/{path}".endswith(f"/{before}") or f"/{before}".endswith(f"/{path}")
-            renamed = _top(file) in self._renamed and before.partition("/")[2] == path.partition("/")[2]
+            renamed = (_top(file), _top(path)) in self._renamed and before.partition("/")[2] == path.partition("/")[2]
             if not (same_place or renamed or self._labels_only):
                 continue
             # Many folders are called "photos", and a zip may have none, so the photos must be the same too.
@@ -88,27 +122,13 @@ def _top(file: str) -> str:
     return file.rpartition(_NUMBERED)[2].partition("/")[0]
 
 
-def _renamed_folders(earlier: dict[str, set[str]], collection: Collection) -> set[str]:
-    """The earlier folders that this one may be under a new name: most of the labelled photos of each are the other's.
-
-    One file's photos would not show it, since albums that share a photo each have a sidecar for it.
-    """
-    folders: dict[str, set[str]] = defaultdict(set)
-    for file, photos in earlier.items():
-        folders[_top(file)] |= photos
-    here = {bare(record.name) for record in collection.photos}
-    labelled = {bare(record.name) for record in collection.photos if any(record.said.values())}
-    return {
-        folder
-        for folder, photos in folders.items()
-        if 2 * len(photos & here) > len(photos) and 2 * len(photos & labelled) >= len(labelled)
-    }
+def _imported(dataset: Dataset) -> QuerySet[Label]:
+    return labels.in_force().filter(photo__dataset=dataset, origin=Origin.IMPORT).exclude(source=NONE).order_by()
 
 
 def _photos_by_file(dataset: Dataset) -> dict[str, set[str]]:
-    imported = labels.in_force().filter(photo__dataset=dataset, origin=Origin.IMPORT).exclude(source=NONE).order_by()
     found = defaultdict(set)
-    for source in imported.values_list("source", flat=True).distinct().iterator():
+    for source in _imported(dataset).values_list("source", flat=True).distinct().iterator():
         file, _, photo = source.rpartition("/")
         found[file].add(photo)
     return found

@@ -1,7 +1,8 @@
 """Storing imported photos: as copies, or as records of where they lie."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import IO, Any
 
 from django.db import transaction
@@ -13,7 +14,9 @@ from annor_web.library.models import Dataset, Photo
 from annor_web.tagging.parts import PARTS
 from annotation.formats.embedded import read_embedded
 from annotation.formats.records import PhotoRecord, Skipped
-from indexing.photos.decode import decode, open_photo
+from indexing.photos.decode import BadPhotoError, decode, open_photo
+
+_PIECE = 2**15
 
 
 class Storer:
@@ -60,6 +63,17 @@ class Storer:
             with transaction.atomic():
                 _update(photo, sha256=checksum, size=file.seek(0, io.SEEK_END), **where)
                 set_details(photo, details)
+
+
+def without_repeats(records: Iterable[PhotoRecord]) -> Iterator[PhotoRecord | None]:
+    """None for each file that may have the bytes of an earlier one, going by its size and a piece of its middle."""
+    seen: set[int] = set()
+    for record in records:
+        before = len(seen)
+        with suppress(BadPhotoError, OSError), open_photo(record.path) as file:
+            file.seek((size := file.seek(0, io.SEEK_END)) // 2)
+            seen.add(hash((size, file.read(_PIECE))))
+        yield record if len(seen) > before else None
 
 
 def _queue(photo: Photo) -> intake.Jobs:

@@ -13,10 +13,9 @@ from annor_web.exchange.importing.opening import is_inside, unwrapped
 from annor_web.exchange.models import Import, Piece
 from annor_web.exchange.scratch import fetch
 from annor_web.exchange.steps import Progress
+from annor_web.library.intake import MAX_NAME
 from annor_web.threads import in_threads
 from indexing.errors import AnnorError
-
-MAX_NAME = 1000
 
 
 def check_names(names: Sequence[str]) -> None:

@@ -2,6 +2,7 @@ import io
 import json
 import re
 import shutil
+import time
 import zipfile
 from datetime import timedelta
 from unittest import mock
@@ -15,6 +16,7 @@ from PIL import ExifTags, Image
 from annor_web.exchange import steps, transfers
 from annor_web.exchange.importing.datasets import shared_dataset
 from annor_web.exchange.importing.photos import import_photos
+from annor_web.exchange.importing.storing import Storer
 from annor_web.exchange.models import Import
 from annor_web.jobs import runner
 from annor_web.labelling.models import Region
@@ -293,6 +295,40 @@ def test_a_corrected_file_in_a_renamed_folder_replaces_its_tags_and_regions(brin
         row = bring({f"{folder}/cat.jpg": jpeg("cat"), f"{folder}/annotations/a.json": coco(*words)}, dataset="set")
     assert (row["preview"]["replaces"], row["report"]["withdrawn"]) == (["annotations/a.json"], 1)
     assert (tags(), Region.objects.get(withdrawn=None).word) == ([("cat.jpg", "ear")], "ear")
+
+
+def test_another_labelling_of_the_same_photos_is_no_correction(bring):
+    bring(folder_of("things/", cat="pet", coffee="drink"), dataset="set")
+    row = bring(folder_of("colours/", cat="grey", coffee="brown"), dataset="set")
+    assert (row["preview"]["replaces"], row["report"]["namesakes"]) == ([], ["keywords.csv"])
+    bring(folder_of("colours v2/", cat="ginger", coffee="brown"), dataset="set")
+    assert {word for _, word in tags()} == {"pet", "drink", "ginger", "brown"}
+
+
+def test_a_split_that_comes_beside_an_earlier_one_can_still_be_corrected(bring):
+    train, test = folder_of("train/", cat="pet", coffee="drink"), folder_of("test/", rocket="skye")
+    bring(train, dataset="set")
+    assert bring(train | test, dataset="set")["preview"]["replaces"] == ["train/keywords.csv"]
+    bring(folder_of("test/", rocket="sky"), dataset="set")
+    assert {word for _, word in tags()} == {"pet", "drink", "sky"}
+
+
+def test_the_first_name_of_the_same_bytes_is_the_photos(bring, monkeypatch):
+    def late_for_the_first(self, record, take=Storer.take):
+        time.sleep(0.2 * (record.name == "a.jpg"))
+        return take(self, record)
+
+    monkeypatch.setattr(Storer, "take", late_for_the_first)
+    report = bring(dict.fromkeys(("a.jpg", "b.jpg", "c.jpg"), jpeg("cat")))["report"]
+    assert list(Photo.objects.values_list("name", "other_names")) == [("a.jpg", ["b.jpg", "c.jpg"])]
+    assert report["duplicates"] == [["b.jpg", "a.jpg"], ["c.jpg", "a.jpg"]]
+
+
+def test_an_import_names_a_dataset_by_the_same_rules_as_the_site(bring):
+    row = bring({"cat.jpg": jpeg("cat")}, dataset="a\x1b[2Jb")
+    assert ("no control characters" in row["error"], Dataset.objects.count()) == (True, 0)
+    bring({"Our \u200etrip/cat.jpg": jpeg("cat")})
+    assert Dataset.objects.get().name == "Our trip"
 
 
 def test_albums_that_share_a_photo_keep_the_keywords_of_both_sidecars(bring):
