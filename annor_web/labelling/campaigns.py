@@ -137,4 +137,6 @@ def _hide_gold(campaign: Campaign, count: int, photos: int) -> None:
         raise AnnorError(f"Gold photos need imported or approved regions, and only {most:,} have them.")
     if count == photos:
         raise AnnorError("With every photo gold, none would be left to label.")
-    Task.objects.filter(pk__in=candidates.order_by("?")[:count]).update(gold=True)
+    # Drawn first, since PostgreSQL may run a subquery again for each row.
+    chosen = list(candidates.order_by("?").values_list("pk", flat=True)[:count])
+    Task.objects.filter(pk__in=chosen).update(gold=True)

@@ -10,6 +10,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import Avg, Count, F, Max, Prefetch, Q, Sum
 
 from annor_web.labelling.models import Assignment, Campaign, Participant, Submission
+from annotation.formats.cells import guarded
 
 PAYMENT_COLUMNS = (
     *("name", "platform_id", "photos", "regions", "minutes", "late", "skipped", "sent_back"),
@@ -89,5 +90,4 @@ def _cell(value: Any) -> Any:
         return round(value, 3)
     if hasattr(value, "isoformat"):
         return value.isoformat(timespec="seconds")
-    # A spreadsheet would run these as formulas.
-    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+    return guarded(value) if isinstance(value, str) else value

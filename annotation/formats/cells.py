@@ -85,11 +85,16 @@ def xlsx_sheets(path: Path, name: str) -> Iterator[tuple[str, list[Row]]]:
 
 @contextmanager
 def csv_writer(path: Path, header: list[str]) -> Iterator[Callable[[Iterable[object]], None]]:
-    """With the mark by which Excel knows UTF-8. An apostrophe goes before whatever could run as a formula."""
+    """With the mark by which Excel knows UTF-8."""
     with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(header)
-        yield lambda cells: writer.writerow([_DANGEROUS.sub(r"\1'", str(cell)) for cell in cells])
+        yield lambda cells: writer.writerow([guarded(str(cell)) for cell in cells])
+
+
+def guarded(cell: str) -> str:
+    """With an apostrophe before whatever a spreadsheet could run as a formula."""
+    return _DANGEROUS.sub(r"\1'", cell)
 
 
 def _check_closed(lines: list[str], delimiter: str) -> None:

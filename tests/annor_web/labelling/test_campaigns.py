@@ -91,6 +91,22 @@ def test_statistics_payments_and_the_raw_export(admin, launch, crowd):
         assert ("&lt;b&gt;é" in html, "<b>" in html) == (True, False)
 
 
+@pytest.mark.parametrize("name", ["x;=1+1", "＝1+1", '"=1+1'])
+def test_no_part_of_a_name_runs_as_a_formula_in_the_payments(admin, launch, worker, name):
+    campaign = launch([worker])
+    Participant.objects.update(name=name)
+    (row,) = csv.DictReader(io.StringIO(admin.call("get", f"/campaigns/{campaign}/payments").content[3:].decode()))
+    assert (row["name"].split(";")[-1][0], row["accuracy"]) == ("'", "")
+
+
+@pytest.mark.both_databases
+def test_just_so_many_photos_are_gold(admin, launch, herd):
+    for photo in herd(30):
+        admin.call("put", f"/photos/{photo.pk}/regions", regions=[region()])
+    launch(gold_photos=10)
+    assert Task.objects.filter(gold=True).count() == 10
+
+
 def test_the_pages_queries_do_not_grow_and_workers_come_in_pages(admin, launch, crowd, monkeypatch):
     def queries(path):
         with CaptureQueriesContext(connection) as made:
