@@ -9,15 +9,22 @@ from indexing.errors import AnnorError
 
 MAX_LENGTH = 100
 _ACCENT = re.compile("[\u0300-\u036f]")
+# Full-width letters, digits and hyphens, and half-width kana. Chinese has its own use for full-width punctuation.
+_OTHER_WIDTH = re.compile("[－０-９Ａ-Ｚａ-ｚｦ-ﾟ]+")
 
 
 class BadWordError(AnnorError):
     pass
 
 
+def plain_spelling(text: str) -> str:
+    """Lower case, in composed form and the usual width, with single spaces. The editor's `cleanWord` does the same."""
+    usual = _OTHER_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text.replace("\u200b", ""))
+    return " ".join(unicodedata.normalize("NFC", usual.lower()).split())
+
+
 def clean_word(text: str) -> str:
-    """Lower case, in composed form, with single spaces."""
-    word = " ".join(unicodedata.normalize("NFC", text.lower()).replace("\u200b", "").split())
+    word = plain_spelling(text)
     # An address cannot end in "." or "..".
     if all(character in ". " or unicodedata.category(character) == "Cf" for character in word):
         raise BadWordError("A tag cannot be empty, or only dots.")

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from annotation.lexicon.words import plain_spelling
 from indexing.errors import AnnorError
 
 MAX_LENGTH = 500
@@ -57,7 +58,7 @@ def plain(text: str) -> str:
     if len(text) > MAX_LENGTH:
         raise QueryError(f"A search has at most {MAX_LENGTH} characters; this one has {len(text):,}.")
     shown = "".join(" " if unicodedata.category(each) in ("Cc", "Cs") else each for each in text)
-    return " ".join(unicodedata.normalize("NFC", shown.lower()).replace("\u200b", "").split())
+    return plain_spelling(shown)
 
 
 def parse(typed: str, first_word: Callable[[list[str]], int] = lambda parts: 1) -> Query:

@@ -143,3 +143,7 @@ test("a draft brings back everything, even a part that was half drawn", () => {
   [[130, 20], [130, 50], [100, 20]].forEach((point) => click(point));
   assert.equal(shapes()[0].length, 2);
 });
+
+test("a word is spelled as the server spells it, whatever its width", () => {
+  assert.deepEqual(["Ｔ－ｓｈｉｒｔ\u3000２", "ﾊﾟﾝﾀﾞ", "m²"].map(commands.cleanWord), ["t-shirt 2", "パンダ", "m²"]);
+});

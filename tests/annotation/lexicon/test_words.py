@@ -10,6 +10,11 @@ def test_spellings_of_one_word_agree():
     assert {clean_word(text) for text in ("Café Noir", " cafe\u0301\u00a0 noir\n", "CAFÉ NOIR")} == {"café noir"}
 
 
+def test_the_width_of_a_letter_does_not_matter_but_its_other_forms_do():
+    typed = ["ＣＡＴ", "Ｔ－ｓｈｉｒｔ\u3000２", "ﾊﾟﾝﾀﾞ", "m²", "你好！"]
+    assert list(map(clean_word, typed)) == ["cat", "t-shirt 2", "パンダ", "m²", "你好！"]
+
+
 @pytest.mark.parametrize("text", ["", "  ", "..", "\u200d", "a\0b", "\x1b[2J", "x" * 101])
 def test_bad_words_are_refused(text):
     with pytest.raises(BadWordError):

@@ -13,7 +13,10 @@ const MAX_WORD = 100;
 let clipboard;
 
 /** The spelling that the server will store. @param {string} text */
-export const cleanWord = (text) => text.toLowerCase().normalize("NFC").replaceAll("\u200b", "").trim().replace(/\s+/g, " ");
+export const cleanWord = (text) => {
+  const usual = text.replaceAll("\u200b", "").replace(/[－０-９Ａ-Ｚａ-ｚｦ-ﾟ]+/g, (found) => found.normalize("NFKC"));
+  return usual.toLowerCase().normalize("NFC").trim().replace(/\s+/g, " ");
+};
 
 /** Keeps the shape under way, if there is enough of it. @param {Drawing} drawing */
 export function finishPending(drawing) {
