@@ -1,10 +1,11 @@
 """Features that a photo gets only when an answer draws on it: DINOv2's patches, and those of some methods."""
 
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
+from typing import cast
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -20,10 +21,11 @@ from annor_web.tagging import generations
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.models import Generation
 from annor_web.tagging.parts import forget, kept_photos, pixels_of
-from annor_web.tagging.taggers import store_of
+from annor_web.tagging.taggers import store_of, tagger
 from annor_web.threads import in_threads
-from annotation.labels import with_captions
+from annotation.labels import LabelSet, with_captions
 from annotation.methods import METHODS, ON_DEMAND
+from annotation.methods.measured import MeasuredTagger
 from indexing.batches import batches
 from indexing.errors import AnnorError
 from indexing.feature_index import FeatureIndex
@@ -154,11 +156,23 @@ def extra_of(method: str) -> Extra | None:
     return EXTRAS.get(METHODS[method].reads)
 
 
-def examples(method: str, learner: int | None) -> list[int]:
-    """The photos that a method with an extra learns from, newest first."""
+def examples(method: str, learner: int | None) -> set[int]:
+    """The photos that a method with an extra learns from."""
+    with _lessons(method, learner) as sets:
+        return {pk for each in sets for pk, said in each.answers.items() if any(said.values())}
+
+
+def unmeasured(method: str, learner: int | None) -> list[int]:
+    """Those of them that lack the extra, newest first. The method follows each label, so this reads no others."""
+    opened = cast(MeasuredTagger, tagger(method))
+    with _lessons(method, learner) as sets:
+        return sorted(opened.unmeasured(sets), reverse=True)
+
+
+@contextmanager
+def _lessons(method: str, learner: int | None) -> Iterator[list[LabelSet]]:
     with current_labels(learner) as labels:
-        sets = with_captions(labels) if METHODS[method].captions else labels
-        return sorted({pk for each in sets for pk, said in each.answers.items() if any(said.values())}, reverse=True)
+        yield with_captions(labels) if METHODS[method].captions else labels
 
 
 def _see_through(jobs: list[int]) -> None:

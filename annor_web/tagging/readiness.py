@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from annor_web.jobs.overview import is_stalled
 from annor_web.library.access import teaching_datasets
 from annor_web.library.models import Photo
-from annor_web.tagging.extras import Extra, examples, extra_of
+from annor_web.tagging.extras import Extra, examples, extra_of, unmeasured
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.parts import EMBEDDINGS, incompleteness, part_of
 from annor_web.tagging.sightings import prepare_for
@@ -29,7 +29,7 @@ class Readiness:
 
 def get_ready(method: str, photo: Photo, learner: int) -> Readiness:
     if extra := extra_of(method):
-        return _request(extra, photo, examples(method, learner))
+        return _request(extra, photo, method, learner)
     part = part_of(method) or EMBEDDINGS
     if part.has(photo):
         notice = ""
@@ -54,11 +54,11 @@ def _read_new_words(learner: int) -> None:
             meanings(sorted(new))
 
 
-def _request(extra: Extra, photo: Photo, teachers: list[int]) -> Readiness:
-    wanted = dict.fromkeys([photo.pk, *teachers])
-    coming, failure = extra.request(wanted)
+def _request(extra: Extra, photo: Photo, method: str, learner: int) -> Readiness:
+    coming, failure = extra.request([photo.pk, *unmeasured(method, learner)])
     can_answer = not extra.index().lacking([photo.pk])
     if coming:
+        wanted = examples(method, learner) | {photo.pk}
         done = f"{len(wanted) - coming:,} of {len(wanted):,}"
         enough = can_answer and 2 * coming <= len(wanted)  # From the first few, it would be sure of nonsense.
         return Readiness(enough, True, f"Measuring photos for this method, which happens once: {done} so far.")

@@ -11,6 +11,7 @@ from PIL import Image
 
 from annotation.labels import LabelSet
 from indexing.arrays import Growing, Ragged
+from indexing.batches import batches
 from indexing.feature_index import FeatureIndex
 from indexing.stores.base import Store
 
@@ -30,7 +31,7 @@ class Examples:
         self.words: dict[str, int] = {}
         self.rows: dict[int, int] = {}
         self._version = 0
-        self._waiting: set[int] = set()  # Labelled, but not measured yet.
+        self.waiting: set[int] = set()  # Labelled, but not measured yet.
 
     @property
     def state(self) -> tuple[int, int]:
@@ -41,14 +42,13 @@ class Examples:
         for photo in labels.changed_since(self._version):
             if photo in self.rows:
                 self.current.rows[self.rows.pop(photo)] = False
-            (self._waiting.add if any(labels.answers.get(photo, {}).values()) else self._waiting.discard)(photo)
+            (self.waiting.add if any(labels.answers.get(photo, {}).values()) else self.waiting.discard)(photo)
         self._version = labels.version
-        waiting = sorted(self._waiting)
-        for start in range(0, len(waiting), _BATCH):
-            self._append(index.get(waiting[start : start + _BATCH]), labels)
+        for batch in batches(sorted(self.waiting), _BATCH):
+            self._append(index.get(batch), labels)
 
     def _append(self, found: Mapping[int, bytes], labels: LabelSet) -> None:
-        self._waiting -= found.keys()
+        self.waiting -= found.keys()
         self.rows |= {photo: row for row, photo in enumerate(found, len(self.features))}
         self.photos.extend(list(found))
         self.checksums.extend([zlib.crc32(blob) for blob in found.values()])
@@ -74,6 +74,11 @@ class MeasuredTagger:
 
     def indexed(self) -> set[int]:
         return self.index.indexed()
+
+    def unmeasured(self, labels: Sequence[LabelSet]) -> set[int]:
+        """The photos that have a word, and would teach once they were added."""
+        with self.examples(labels):
+            return {photo for each in labels for photo in self._examples[each].waiting}
 
     @contextmanager
     def examples(self, labels: Sequence[LabelSet]) -> Iterator[tuple[Examples, ...]]:

@@ -1,5 +1,7 @@
 """Features that are measured only when a method is first used."""
 
+from unittest import mock
+
 import pytest
 
 from annor_web.jobs import runner
@@ -7,6 +9,7 @@ from annor_web.jobs.models import Job
 from annor_web.library import files
 from annor_web.library.models import Dataset, Photo
 from annor_web.tagging import extras, reindex, tidying
+from indexing.feature_index import FeatureIndex
 
 SCENE = extras.EXTRAS["scene"]
 
@@ -45,6 +48,16 @@ def test_a_new_example_counts_in_the_next_answer_and_only_for_its_owner(member, 
     member.answer(example, "secret")
     assert best(member, asked)["results"][0]["tag"] == "secret"
     assert best(other, theirs) == before
+
+
+def test_once_all_are_measured_an_answer_does_not_list_the_examples(member, photos, monkeypatch):
+    asked = member.upload("cat")
+    before = settled(member, asked)
+    monkeypatch.setattr(
+        FeatureIndex, "get", spy := mock.create_autospec(FeatureIndex.get, side_effect=FeatureIndex.get)
+    )
+    assert best(member, asked) == before
+    assert {photo for call in spy.call_args_list for photo in call.args[1]} == {asked}
 
 
 def test_features_follow_the_bin_a_reindex_and_erasure(admin, photos, monkeypatch):
