@@ -18,6 +18,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from benchmarks import search_scale
+from tests.annor_web.routes import routes
 
 LIMIT = 150
 # What a page asks of a route, where the bare route would be too easy or refused. {word} is another tag each time.
@@ -31,15 +32,10 @@ QUERIES = {
 DOWNLOADS = re.compile(r"/(schema|submissions|download|payments|.*\.\w+)$")
 
 
-def routes(patterns, prefix="/"):
-    """Each route, with its parameters named after the part before them: /photos/{photos}, /work/join/{work_join}."""
-    for each in patterns:
-        route = prefix + str(each.pattern).strip("^$")
-        if hasattr(each, "url_patterns"):
-            yield from routes(each.url_patterns, route)
-        else:
-            named = re.sub(r"([\w-]+)/(?:<[^>]+>|\(\?P<[^)]+\))", r"\1/{\1}", route)
-            yield re.sub(r"(work|bin)/(\w+)/\{\w+\}", r"\1/\2/{\1_\2}", named)
+def named(route):
+    """With its parameters named after the part before them: /photos/{photos}, /work/join/{work_join}."""
+    route = re.sub(r"([\w-]+)/(?:<[^>]+>|\(\?P<[^)]+\))", r"\1/{\1}", route)
+    return re.sub(r"(work|bin)/(\w+)/\{\w+\}", r"\1/\2/{\1_\2}", route)
 
 
 def is_read(route):
@@ -71,8 +67,6 @@ def timed(work, rounds, before=lambda: None):
 
 
 def time_pages(only, rounds):
-    from django.urls import get_resolver
-
     from annor_web.accounts.models import User
     from annor_web.library import labels
     from annor_web.library.models import Dataset
@@ -91,7 +85,7 @@ def time_pages(only, rounds):
         return client.get(address.format(word=next(words), **values))
 
     print(f"{'Median and p95, ms':54}{'as':10}{'at rest':>12}{'after a label':>16}")
-    for route in routes(get_resolver().url_patterns):
+    for route in map(named, routes()):
         if route.startswith("/api/") and (DOWNLOADS.search(route) or not is_read(route)):
             continue
         for address in (f"{route}?{query}".rstrip("?") for query in QUERIES.get(route, [""])):

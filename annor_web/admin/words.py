@@ -2,9 +2,8 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
 
-from annor_web.library import access, labels, vocabulary
+from annor_web.library import vocabulary
 from annor_web.tagging.knowledge import current_labels
 from annotation.lexicon.starter import starter_words
 
@@ -21,15 +20,10 @@ class Word:
 def words_of(user_id: int | None, part: str = "") -> list[Word]:
     """The most used first. A search by `part` finds aliases too, and starter words, which can be hidden."""
     present, answered = Counter[str](), Counter[str]()
-    with current_labels(user_id) as label_sets:
+    with current_labels(user_id, teaching=False) as label_sets:
         for each in label_sets:
             present.update(each.present)
             answered.update(each.answered)
-    # Only datasets that teach are held in memory.
-    for dataset in access.own_and_shared(user_id).filter(teaches=False).values_list("pk", "revision"):
-        yes, either = _counted(*dataset)
-        present.update(yes)
-        answered.update(either)
 
     decided, aliases, part = vocabulary.rules(user_id), defaultdict(list), part.strip().lower()
     for alias, word in sorted(decided.aliases.items()):
@@ -41,11 +35,3 @@ def words_of(user_id: int | None, part: str = "") -> list[Word]:
         if any(part in spelling for spelling in (word, *aliases[word]))
     ]
     return sorted(found, key=lambda each: (each.word != part, -each.photos, each.word))
-
-
-@lru_cache(maxsize=64)
-def _counted(dataset: int, _revision: int) -> tuple[Counter[str], Counter[str]]:
-    """For each word, the photos that have it, and those with a yes or a no."""
-    rows = labels.in_force().filter(photo__dataset=dataset, photo__binned=None).values_list("photo", "word", "present")
-    stands = {(photo, word): yes for photo, word, yes in rows.iterator()}
-    return Counter(word for (_, word), yes in stands.items() if yes), Counter(word for _, word in stands)

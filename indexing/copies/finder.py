@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import Image
 
+from indexing.batches import batches
 from indexing.copies.agreement import agreement
 from indexing.copies.alignment import align
 from indexing.features.description import Description, Parts
@@ -82,9 +83,7 @@ class CopyFinder:
         checked: dict[int, Copy | None] = {}
         # The layout finds filtered copies, which may keep no keypoint. Keypoints find crops and turns.
         for table in ("layout", "keypoints"):
-            candidates = self.index.candidates(query, [table], allowed, top + spare)
-            for start in range(0, len(candidates), spare):
-                batch = candidates[start : start + spare]
+            for batch in batches(self.index.candidates(query, [table], allowed, top + spare), spare):
                 for photo, parts in self.index.parts([each for each in batch if each not in checked]).items():
                     hopeful = table == "layout" or align(query.parts, parts) is not None
                     checked[photo] = _check(query.parts, photo, parts) if hopeful else None

@@ -53,7 +53,7 @@ export const contains = (parts, point) =>
   parts.some(([outer, ...holes]) => inRing(outer, point) && !holes.some((hole) => inRing(hole, point)));
 
 /** @type {(point: Point, a: Point, b: Point) => Point} */
-export function ontoEdge(point, a, b) {
+function ontoEdge(point, a, b) {
   const [dx, dy] = [b[0] - a[0], b[1] - a[1]];
   const along = clamp(((point[0] - a[0]) * dx + (point[1] - a[1]) * dy) / (dx * dx + dy * dy || 1), 0, 1);
   return [a[0] + along * dx, a[1] + along * dy];
