@@ -84,7 +84,7 @@ def import_photos(
 
     def stored() -> Iterator[tuple[PhotoRecord, Photo | None]]:
         # Of files with the same bytes the first names the photo, so the others wait for their turn in this thread.
-        results = in_threads(lambda first: first and store(first), without_repeats(collection.photos))
+        results = in_threads(lambda first: store(first) if first else None, without_repeats(collection.photos))
         for done, (record, early) in enumerate(zip(collection.photos, results, strict=True), 1):
             result = early or store(record)
             progress("Importing", done, len(collection.photos))
