@@ -53,9 +53,8 @@ def test_datasets_of_one_name_can_each_be_opened_searched_and_added_to(admin, me
         link = re.search(r'href="/(\?dataset=[^"]*)"', admin.get(f"/datasets/{pk}").text)[1]
         assert admin.get(f"/{link}").context["chosen"].pk == pk
         assert [each["id"] for path in ("photos", "search") for each in admin.results(f"/{path}{link}")] == [photo] * 2
-        assert all(
-            f'href="{to}{link}"' in admin.get(at).text for at, to in (("/", ""), (f"/photos/{photo}?dataset", "/"))
-        )
+        assert f'href="{link}"' in admin.get("/").text
+        assert f'href="/{link}#{photo}"' in admin.get(f"/photos/{photo}?dataset").text
     for path in ("/search", "/export", "/campaigns/new"):
         assert f'value="id:{ids[1]}"' in admin.get(path).text
     assert "trips (private to member)" in admin.get("/search").text
