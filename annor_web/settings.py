@@ -1,4 +1,4 @@
-"""Django settings. All that an owner may change comes from the ANNOR_* variables in docs/running.md."""
+"""Django settings. All that an owner may change comes from the ANNOR_* variables in docs/configuration.md."""
 
 import os
 import secrets

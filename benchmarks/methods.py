@@ -1,4 +1,4 @@
-"""The table of docs/methods.md: `annor evaluate tags` on Corel5K, beside the published figures.
+"""The table of docs/benchmarks.md: `annor evaluate tags` on Corel5K, beside the published figures.
 
 python -m benchmarks.methods corel5k [METHODS]
 """

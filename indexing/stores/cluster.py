@@ -25,7 +25,7 @@ _FAILURES = (cassandra.DriverException, NoHostAvailable, ConnectionException, Er
 
 
 class Target:
-    """`cassandra://user:password@host:port,host:port/keyspace?option=value`. docs/deployment.md has the options."""
+    """`cassandra://user:password@host:port,host:port/keyspace?option=value`. docs/configuration.md has the options."""
 
     def __init__(self, url: str) -> None:
         self._address = address = read_address(url, "The index URL", ["cassandra"], _OPTIONS)
