@@ -18,20 +18,20 @@ from tests.photos import image, jpeg
 from tests.support import Home, Site, join, launch_chromium
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
-SUBJECTS = ("astronaut", "rocket", "coffee", "cat")
+SHOTS = {"rocket": (0, 7), "coffee": (0, 7, 22), "cat": (0, 7, 22)}
 
 
 def shoot(page: Page, name: str) -> None:
     page.mouse.move(0, 0)
     page.wait_for_load_state("networkidle")
     page.wait_for_timeout(1500)
-    Image.open(io.BytesIO(page.screenshot())).convert("RGB").save(DOCS / name, quality=80, optimize=True)
+    Image.open(io.BytesIO(page.screenshot())).convert("RGB").save(DOCS / name, quality=72, optimize=True)
 
 
 def library(site: Site, page: Page) -> None:
     """A photo that has learned a word from two others, and a search for that word."""
     join(page, site.admin.post("/invitations", json={}).json()["url"], "member")
-    shots = {f"{subject}-{shot}.jpg": jpeg(subject, shot) for subject in SUBJECTS for shot in (0, 7, 22)}
+    shots = {f"{subject}-{shot}.jpg": jpeg(subject, shot) for subject in SHOTS for shot in SHOTS[subject]}
     page.set_input_files("#files", [{"name": n, "mimeType": "image/jpeg", "buffer": b} for n, b in shots.items()])
     expect(page.locator("#uploads-summary")).to_contain_text(f"{len(shots)} of {len(shots)} tagged")
     for name in ("cat-7.jpg", "cat-22.jpg", "cat-0.jpg"):
@@ -60,6 +60,8 @@ def editor(site: Site, admin: Page, worker: Page) -> None:
     easel.press("Enter", "2")
     easel.drag((168, 14), (412, 308))
     easel.has("cup", 1)
+    easel.click((288, 145))  # The box alone leaves the coffee out.
+    worker.wait_for_timeout(1500)
     easel.press("Enter")
     shoot(worker, "editor.jpg")
 
@@ -70,7 +72,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home, Site(Home(home), "--workers", 1) as site, sync_playwright() as driver:
         site.admin = site.user("admin", "admin")
         browser = launch_chromium(driver)
-        member, admin, worker = (browser.new_page(viewport={"width": 1200, "height": 680}) for _ in range(3))
+        member, admin, worker = (browser.new_page(viewport={"width": 1300, "height": 720}) for _ in range(3))
         library(site, member)
         editor(site, admin, worker)
 
