@@ -110,7 +110,8 @@ def test_tokens_the_api_reference_and_signing_out(page, site):
     expect(page.locator("#tokens")).to_contain_text("script")
     assert len(page.locator("#secret input").input_value()) == 48
     page.get_by_role("link", name="API reference").click()
-    expect(page.get_by_text("Upload a photo").or_(page.get_by_text("/api/v1/photos")).first).to_be_visible()
+    page.get_by_role("link", name="photos", exact=True).click()
+    expect(page.get_by_text("/api/v1/photos").first).to_be_visible()
 
     page.go_back()
     name = page.locator(".me").inner_text()

@@ -10,7 +10,7 @@ export function groupsOf(photo) {
   return [
     { title: "Tags", tags: photo.tags.filter((tag) => !suggested(tag)) },
     { title: "Suggested", tags: photo.tags.filter(suggested) },
-    { title: "Less sure", tags: photo.maybe },
+    { title: "Also possible", tags: photo.maybe },
     { title: "Rejected", tags: photo.rejected },
   ].filter((group) => group.tags.length);
 }
