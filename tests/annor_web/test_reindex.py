@@ -82,7 +82,7 @@ def test_what_is_in_the_bin_can_be_restored_after_a_reindex(admin):
 @pytest.mark.parametrize("whole", [True, False])
 def test_a_cancelled_reindex_goes_on_from_where_it_stopped(admin, shared, monkeypatch, whole):
     photos = shared({"cat": "cat"}, shots=range(3))
-    body = {} if whole else {"dataset": Photo.objects.first().dataset_id}
+    body = {} if whole else {"dataset": f"id:{Photo.objects.first().dataset_id}"}
     job, report = admin.call("post", "/reindex", **body).json()["id"], reindexing.report
 
     def cancel_at_one(running, done, total, step):
@@ -123,7 +123,7 @@ def test_reindexing_a_dataset_mends_what_other_answers_have_learned_from_it(admi
     taggers._opened.cache_clear()  # As a process that starts now would find it.
     assert admin.photo(photo) != before
 
-    admin.call("post", "/reindex", dataset=Photo.objects.get(pk=cat).dataset_id)
+    admin.call("post", "/reindex", dataset=Photo.objects.get(pk=cat).dataset.name)
     runner.drain()
     assert [(tag, each["score"]) for tag, each in admin.tags(photo).items()] == [
         (each["tag"], pytest.approx(each["score"], abs=1e-4)) for each in before["tags"]
@@ -135,6 +135,6 @@ def test_reindexing_a_dataset_keeps_the_visterms_of_a_photo_whose_features_chang
     store = store_of(generations.serving())
     before = store.get("annor_visterms", [cat])
     store.put("annor_parts", {cat: store.get("annor_parts", [coffee])[coffee]})
-    admin.call("post", "/reindex", dataset=Photo.objects.get(pk=cat).dataset_id)
+    admin.call("post", "/reindex", dataset=Photo.objects.get(pk=cat).dataset.name)
     runner.drain()
     assert store.get("annor_visterms", [cat]) == before != {}

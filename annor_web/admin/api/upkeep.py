@@ -5,16 +5,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annor_web.admin.api.base import AdminView
-from annor_web.api import fields
 from annor_web.api.requests import user_of, validated
 from annor_web.jobs.api import STARTED, job_response
-from annor_web.library.models import Dataset
+from annor_web.library.access import dataset_named
 from annor_web.tagging import quality, reindex
 from annor_web.tagging.models import Measurement
 
 
 class ReindexSerializer(serializers.Serializer):
-    dataset = fields.an_id(required=False, allow_null=True, help_text="An id. By default, everything.")
+    dataset = serializers.CharField(required=False, help_text="Its name, or `id:12`. By default, everything.")
 
 
 class MeasurementSerializer(serializers.ModelSerializer):
@@ -27,8 +26,8 @@ class ReindexView(AdminView):
     @extend_schema(request=ReindexSerializer, responses=STARTED)
     def post(self, request: Request) -> Response:
         """Start a reindex, or resume one. Labels are never touched."""
-        pk = validated(ReindexSerializer, request.data).get("dataset")
-        return job_response(reindex.request_reindex(get_object_or_404(Dataset, pk=pk) if pk else None))
+        name = validated(ReindexSerializer, request.data).get("dataset")
+        return job_response(reindex.request_reindex(dataset_named(user_of(request), name) if name else None))
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request) -> Response:
