@@ -26,7 +26,6 @@ QUERIES = {
     "/api/v1/search": ("q={word}", "q={word}&origin=suggestion", "q=animal", "like={photos}", ""),
     "/api/v1/search/related": ("q={word}", ""),
     "/api/v1/words": ("q=s",),
-    "/api/v1/photos/{photos}/places": ("word=sky",),
 }
 # Downloads, whose time is that of their size.
 DOWNLOADS = re.compile(r"/(schema|submissions|download|payments|.*\.\w+)$")

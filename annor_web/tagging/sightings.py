@@ -4,7 +4,6 @@ from annor_web.library.models import Photo
 from annor_web.tagging.extras import PATCHES
 from annor_web.tagging.knowledge import current_labels
 from annor_web.tagging.taggers import auto
-from annotation.methods.auto.sightings import WORDS
 from annotation.places.teachers import Candidates, outlined_words
 from indexing.networks.dino import shared_dino
 
@@ -30,10 +29,7 @@ def prepare_for(photo: Photo, learner: int) -> str:
     with current_labels(learner) as labels:
         if not any(len(each.outlined) > (photo.pk in each.outlined) for each in labels):
             return ""
-        if len(words := outlined_words(labels)) > WORDS:
-            reading = (method := auto()).read(method.vector(photo.pk), labels, tuple(words), photo.pk)
-            words = sorted(words, key=reading.scores().__getitem__ if reading else None, reverse=True)[:WORDS]
-        teachers = Candidates(labels, words).with_regions()
+        teachers = Candidates(labels, auto().sought(photo.pk, labels)).with_regions()
     coming, failure = request_patches([photo.pk, *teachers])
     if failure:
         return f"Some regions teach nothing yet. {failure}"

@@ -16,7 +16,7 @@ from indexing.networks.dino import shared_dino
 from indexing.patch_index import PatchIndex, cut
 
 # So many of the likeliest outlined words are looked for, each with so many of its outlined photos.
-WORDS, _TEACHERS = 12, 4
+_WORDS, _TEACHERS = 12, 4
 # A word's log-odds move by the gain times how far its hottest piece, against its own examples, passes a threshold:
 # the first where every teaching piece is known to show the word or not, and the second where hardly any is.
 _GAIN, _THRESHOLDS = 5, (0.24, 0.57)
@@ -40,13 +40,16 @@ class Sighting:
         return self.evidence, *(each for each in others if each.photo != self.evidence.photo)
 
 
+def likeliest(scores: Mapping[str, float], labels: Sequence[LabelSet]) -> list[str]:
+    return heapq.nlargest(_WORDS, filter(scores.__contains__, outlined_words(labels)), key=scores.__getitem__)
+
+
 def sightings(
     index: PatchIndex, photo: Image.Image | int, scores: Mapping[str, float], labels: Sequence[LabelSet]
 ) -> dict[str, Sighting]:
     """Photos that `index` lacks teach nothing, and a stored photo that it lacks gets no closer look."""
     without = [] if isinstance(photo, Image.Image) else [photo]
-    words = heapq.nlargest(WORDS, filter(scores.__contains__, outlined_words(labels)), key=scores.__getitem__)
-    if not words:
+    if not (words := likeliest(scores, labels)):
         return {}
     if isinstance(photo, Image.Image):
         query = cut(photo) if shared_dino().is_compiled() else None

@@ -19,7 +19,7 @@ from annotation.methods.auto.inheritance import Inheritance
 from annotation.methods.auto.neighbourhood import Source, neighbourhood, profile
 from annotation.methods.auto.prior import Meanings, Prior
 from annotation.methods.auto.reading import Reading
-from annotation.methods.auto.sightings import Sighting, sightings
+from annotation.methods.auto.sightings import Sighting, likeliest, sightings
 from annotation.methods.base import Evidence, Suggestion
 from indexing.arrays import sigmoid
 from indexing.errors import NotIndexedError
@@ -37,6 +37,7 @@ class AutoTagger:
         self._patches = PatchIndex(store)
         self.meanings = Meanings(self.embeddings.of_words)
         self.prior = lru_cache(maxsize=8)(lambda words: Prior(self.meanings(words), self.meanings))
+        self._latest: tuple[object, Reading | None] = None, None
         self._examples: WeakKeyDictionary[LabelSet, Examples] = WeakKeyDictionary()
 
     def add(self, images: Mapping[int, Image.Image]) -> None:
@@ -65,22 +66,20 @@ class AutoTagger:
         """Scores the words once, and gives `suggest`'s answer for any `top`."""
         itself = None if isinstance(photo, Image.Image) else photo
         vector = self.vector(photo)
-        own = {word for each in labels for word in each.present}
-        words = tuple(dict.fromkeys(vocabulary or (*sorted(own), *starter_words())))
+        own, words, answered = _words(labels, vocabulary)
         prior = self.prior(words)
         scores = sigmoid(prior.logits(vector[None])[0].astype(float))
 
-        answered = {word for each in labels for word in (*each.answered, *each.exhaustive)}
-        positions = [index for index, word in enumerate(words) if word in answered]
         seen: Mapping[str, Sighting] = {}
-        if reading := self.read(vector, labels, tuple(words[index] for index in positions), itself):
+        if reading := self.read(vector, labels, tuple(answered), itself):
             reading = replace(reading, inherited=self._inheritance(photo, vector, reading.near, labels))
             read = reading.scores()
             if any(each.outlined for each in labels):
                 # A verified copy's answer is better evidence than any likeness.
                 open_words = {word: score for word, score in read.items() if word not in reading.inherited}
                 seen = sightings(self._patches, photo, open_words, labels)
-            scores[positions] = [seen[word].moved(score) if word in seen else score for word, score in read.items()]
+            read |= {word: sighting.moved(read[word]) for word, sighting in seen.items()}
+            scores[list(answered.values())] = list(read.values())
 
         def evidence(word: str) -> tuple[Evidence, ...]:
             found = reading.evidence(word) if reading and word in answered else ()
@@ -88,11 +87,16 @@ class AutoTagger:
 
         answers = np.full(len(words), np.inf if vocabulary else 0.0)  # A word that was asked for needs none.
         if not vocabulary:
-            answers[: len(own)] = [sum(e.present[w] + e.absent(w) for e in labels) for w in words[: len(own)]]
+            answers[: len(own)] = [sum(each.present[word] + each.absent(word) for each in labels) for word in own]
         return lambda top: [
             Suggestion(words[index], round(float(scores[index]), 6), evidence(words[index]))
             for index in choose(words, scores, answers, prior, top)
         ]
+
+    def sought(self, photo: int, labels: Sequence[LabelSet]) -> list[str]:
+        """The words that the closer look will be for, so that their teachers' patches can be made ready."""
+        reading = self.read(self.vector(photo), labels, tuple(_words(labels, None)[2]), photo)
+        return likeliest(reading.scores(), labels) if reading else []
 
     def read(
         self,
@@ -105,6 +109,16 @@ class AutoTagger:
         if not words:
             return None
         sources = self.sources(labels)
+        # A photo's page asks the same thing several times in a row.
+        state = [(each, each.version, each.exhaustive, len(examples.rows)) for each, examples in sources]
+        question, (asked, reading) = (vector.tobytes(), words, itself, state), self._latest
+        if question != asked:
+            self._latest = question, (reading := self._read(vector, sources, words, itself))
+        return reading
+
+    def _read(
+        self, vector: np.ndarray, sources: Sequence[Source], words: tuple[str, ...], itself: int | None
+    ) -> Reading | None:
         overall = profile(sources, words, itself)
         if not overall.photos:
             return None
@@ -125,3 +139,13 @@ class AutoTagger:
         if (vector := self.embeddings.of_photos([photo]).get(photo)) is None:
             raise NotIndexedError
         return vector
+
+
+def _words(
+    labels: Sequence[LabelSet], vocabulary: Sequence[str] | None
+) -> tuple[list[str], tuple[str, ...], dict[str, int]]:
+    """The owner's words; all that are scored, with those first; and the positions of those that have answers."""
+    own = sorted({word for each in labels for word in each.present})
+    words = tuple(dict.fromkeys(vocabulary or (*own, *starter_words())))
+    answered = {word for each in labels for word in (*each.answered, *each.exhaustive)}
+    return own, words, {word: index for index, word in enumerate(words) if word in answered}
