@@ -113,7 +113,7 @@ def test_tokens_the_api_reference_and_signing_out(page, site):
     page.get_by_role("link", name="photos", exact=True).click()
     expect(page.get_by_text("/api/v1/photos").first).to_be_visible()
 
-    page.go_back()
+    page.goto(f"{site.url}/account")
     name = page.locator(".me").inner_text()
     page.get_by_role("button", name="Sign out").click()
     page.get_by_label("Name").fill(name)
