@@ -5,17 +5,13 @@ python -m benchmarks.crowd_pages
 The work is written straight into the records: three workers and three 20-point polygons for each finished photo.
 """
 
-import os
 import random
-import tempfile
 from collections import defaultdict
 from datetime import timedelta
 
-from annor_web.startup import set_up
-from benchmarks.crowd_speed import WORDS, Annor, report, rings, timed
+from benchmarks.crowd_speed import WORDS, Annor, report, rings, scratch_site, timed
 from indexing.batches import batches
 from tests.shapes import polygon
-from tests.support import Home, Site
 
 PHOTOS, FINISHED, WORKERS, QUOTA, ROUNDS = 100_000, 15_000, 500, 3, 20
 
@@ -80,9 +76,5 @@ def main(site):
 
 
 if __name__ == "__main__":
-    random.seed(0)
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["ANNOR_HOME"] = home
-        set_up()
-        with Site(Home(home), "--workers", 0) as running:
-            main(running)
+    with scratch_site(0) as running:
+        main(running)

@@ -178,10 +178,17 @@ def load(site, workers=30, photos=400, quota=5):
         report(call, values)
 
 
-if __name__ == "__main__":
+@contextmanager
+def scratch_site(workers):
+    """On a home that this process opens too."""
     random.seed(0)
     with tempfile.TemporaryDirectory() as home:
         os.environ["ANNOR_HOME"] = home
         set_up()
-        with Site(Home(home), "--workers", 1) as running:
-            {"compare": compare, "scale": scale, "load": load}[sys.argv[1]](running, *sys.argv[2:])
+        with Site(Home(home), "--workers", workers) as site:
+            yield site
+
+
+if __name__ == "__main__":
+    with scratch_site(1) as running:
+        {"compare": compare, "scale": scale, "load": load}[sys.argv[1]](running, *sys.argv[2:])

@@ -10,6 +10,7 @@ import numpy as np
 from annotation.methods.auto.embeddings import Embeddings, centred
 from annotation.methods.auto.fitted import fitted
 from indexing.arrays import Growing, largest
+from indexing.batches import batches
 from indexing.networks.siglip import DIMENSIONS
 from indexing.signs import SignIndex
 
@@ -80,8 +81,8 @@ class Vectors:
 
     def _compress(self, signs: SignIndex, photos: Sequence[int]) -> np.ndarray:
         codes, found, blank = bytearray(), [], bytes(DIMENSIONS // 8)
-        for start in range(0, len(photos), _BATCH):
-            stored = self._embeddings.codes(batch := photos[start : start + _BATCH])
+        for batch in batches(photos, _BATCH):
+            stored = self._embeddings.codes(batch)
             codes += b"".join(stored.get(photo, blank) for photo in batch)
             found += [photo in stored for photo in batch]
         if codes:
