@@ -9,13 +9,15 @@ import { sleep } from "./time.js";
 const { id, said } = $("#methods").dataset;
 const people = new Map(Object.entries(JSON.parse(said)));
 const cards = [...document.querySelectorAll("[data-method]")];
+let chosen = null;
+
+const markChosen = (row) => (row.ariaCurrent = row.dataset.word === chosen ? "true" : null);
 
 function choose(row, tag) {
   const again = $(".evidence", row) !== null;
   for (const each of document.querySelectorAll(".evidence")) each.remove();
-  for (const each of document.querySelectorAll(".tag")) {
-    each.ariaCurrent = !again && each.dataset.word === tag.tag ? "true" : null;
-  }
+  chosen = again ? null : tag.tag;
+  document.querySelectorAll(".tag").forEach(markChosen);
   if (!again) row.append(drawEvidence(tag, true) || el("p.evidence"));
   drawSource($("#source"), again ? null : tag.geometry);
 }
@@ -26,6 +28,7 @@ function drawTag(tag) {
   const word = el("button.word", { onclick: () => choose(row, tag) }, mark + tag.tag);
   const row = el(`li.tag${kind}`, {}, word, ...drawScore(tag));
   row.dataset.word = tag.tag;
+  markChosen(row);
   return row;
 }
 
@@ -33,6 +36,7 @@ function drawTag(tag) {
 async function load(card) {
   const address = `/photos/${id}/suggestions?method=${card.dataset.method}`;
   const found = await call("GET", address).catch((error) => ({ results: [], failure: error.message }));
+  if ($(".evidence", card)) return true; // Redrawing would close what is being read.
   const { results, pending, notice, error, failure } = found;
   const nothing = pending ? "Waiting for the photo to be read…" : "No labelled photo is like enough.";
   const parts = [
